@@ -1,0 +1,34 @@
+/** @file
+ *  Kernels: the entry points of a program. */
+#ifndef INTEROP_KERNEL_H
+#define INTEROP_KERNEL_H
+
+#include <interop/types.h>
+
+INTEROP_DETAIL_BEGIN
+
+/** Looks a kernel up by name. It holds no arguments, so threads can share it. */
+interop_status interop_kernel_create(interop_program *program, const char *name, interop_kernel **kernel);
+
+/** Adds a reference and returns `kernel`. Accepts NULL. */
+interop_kernel *interop_kernel_retain(interop_kernel *kernel);
+
+/** Drops a reference. Accepts NULL. Launches already submitted are unaffected; if the kernel or its program is
+ *  borrowed, the last release waits for them to reach the driver. */
+void interop_kernel_release(interop_kernel *kernel);
+
+/** The kernel's backend; INTEROP_BACKEND_NONE for NULL. */
+interop_backend interop_kernel_get_backend(const interop_kernel *kernel);
+
+/** Lends the kernel's context; NULL for NULL. */
+interop_context *interop_kernel_get_context(const interop_kernel *kernel);
+
+/** The kernel's name, valid as long as the kernel; NULL for NULL. */
+const char *interop_kernel_get_name(const interop_kernel *kernel);
+
+/** The most work-items in one group of this kernel, on every device that it was built for; 0 for NULL. */
+size_t interop_kernel_get_max_group_size(const interop_kernel *kernel);
+
+INTEROP_DETAIL_END
+
+#endif

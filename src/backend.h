@@ -1,0 +1,248 @@
+/* The whole contract between the core and a backend.
+ *
+ * The core validates arguments, orders queues and owns every struct here except markers. A backend makes driver calls.
+ * An operation that fails records the error and leaves nothing to clean up. Destructors can't fail and record nothing.
+ * No operation may leave the thread's current context changed, and only those that say so may wait for the device. */
+#ifndef BACKEND_H
+#define BACKEND_H
+
+#include "base/error.h"
+
+#include <interop/interop.h>
+#include <pthread.h>
+#include <stdatomic.h>
+
+struct backend;
+
+enum { DEVICE_NAME_CAPACITY = 256 };
+
+struct interop_platform {
+  const struct backend *backend;
+  void *native;
+  char name[DEVICE_NAME_CAPACITY];
+};
+
+struct interop_device {
+  /* Set by discover. The core completes `info`: its strings, backend and index. */
+  interop_platform *platform;
+  void *native;
+  void *state;
+  interop_device_info info;
+  char name[DEVICE_NAME_CAPACITY], pci_address[16];
+  bool exports_memory, imports_memory; /* MEMORY_SHAREABLE, and memory_import */
+
+  char selector[32];
+  _Atomic(interop_context *) default_context;
+};
+
+/* One device of one context. A context is an array of these. */
+struct place {
+  const struct backend *backend;
+  interop_device *device;
+  interop_context *context;
+  void *native; /* the native context; the same in every place where one spans several devices */
+  void *state;
+};
+
+/* A native queue. The core serializes the calls on one stream, except stream_finish and stream_flush. */
+struct stream {
+  struct place *place;
+  void *native;
+  void *state;
+  uint32_t flags; /* INTEROP_QUEUE_*, and the backend's own from STREAM_BACKEND_FLAG up */
+  bool owned;
+};
+enum { STREAM_BACKEND_FLAG = 1 << 16 };
+
+/* A native event. The backend allocates it, with one reference, and may make it the first member of its own struct. */
+struct marker {
+  atomic_size_t references;
+  struct place *place;
+  void *native;
+  bool timed;     /* marker_elapsed can use it */
+  bool host_only; /* it may need the host to finish, so no stream may wait for it */
+};
+
+enum memory_kind {
+  MEMORY_DEVICE,
+  MEMORY_PINNED,    /* INTEROP_BUFFER_PINNED_HOST */
+  MEMORY_MANAGED,   /* INTEROP_BUFFER_MANAGED */
+  MEMORY_SHAREABLE, /* device memory that memory_export takes */
+  MEMORY_IMPORTED,  /* made by memory_import */
+  MEMORY_STAGING    /* pinned, and used only through `host`, as the host side of transfers */
+};
+
+struct memory {
+  struct place *place;
+  size_t size; /* never 0 when a backend sees it */
+  enum memory_kind kind;
+  bool owned;
+  bool stream_ordered; /* from the driver's pool, so memory_free can take a stream */
+  void *native;        /* an address, or a handle where the backend has memory_slice */
+  void *host;          /* where the host can read and write it between commands, or NULL */
+  uint64_t detail;     /* the backend's */
+};
+
+/* Some bytes of an allocation. */
+struct span {
+  const struct memory *memory;
+  size_t offset;
+};
+
+struct source {
+  interop_format format; /* text is clean and ends in a NUL, and portable text starts with the dialect */
+  const void *code;      /* followed by a NUL in any format, and aligned for any type */
+  size_t size;
+  const char *options; /* never NULL */
+};
+
+/* A program. natives[i] is its handle in places[i], or NULL if it wasn't built there. */
+struct module {
+  struct place *places;
+  size_t place_count;
+  void **natives;
+  bool owned;
+  char *log; /* from malloc, or NULL; the core frees it, also after a failed build */
+};
+
+struct parameter {
+  uint32_t kinds; /* bit 1 << kind is set for each interop_arg_kind that it takes */
+  uint32_t size;  /* of a value; 0 if unknown */
+};
+enum { PARAMETER_ANY = 1 << INTEROP_ARG_BUFFER | 1 << INTEROP_ARG_VALUE | 1 << INTEROP_ARG_LOCAL };
+
+/* A kernel, with natives parallel to its module's. */
+struct function {
+  const struct module *module;
+  void **natives;
+  bool owned;
+  pthread_mutex_t lock; /* for backends that keep arguments in the handle; nothing is locked under it */
+
+  /* Set by function_describe. */
+  bool described; /* whether the next two are known */
+  size_t parameter_count;
+  struct parameter *parameters; /* from malloc; the core frees it */
+  size_t max_group_size;
+  size_t required_group[3]; /* zeros if any group will do */
+  size_t static_local_size;
+};
+
+/* Like interop_arg, but a buffer's `data` is its address, or its handle or slice; NULL for an empty buffer. */
+struct launch {
+  struct function *function;
+  void *native; /* the function's handle for the stream's place */
+  uint32_t dimensions;
+  size_t global[3], group[3]; /* 1 past `dimensions`; no 0, except all of `group` where `chooses_groups` */
+  size_t count;
+  const interop_arg *args;
+  size_t local_count; /* of INTEROP_ARG_LOCAL arguments */
+};
+
+struct backend {
+  interop_backend id;
+  bool memory_spans_context;   /* all devices of a context use one allocation */
+  bool markers_cross_contexts; /* a stream can wait for a marker of any context */
+  bool counts_references;      /* the driver keeps a handle alive while work or the library uses it */
+  bool chooses_groups;         /* launch takes an all-zero group */
+  bool local_is_implicit;      /* local arguments may come without parameters */
+
+  /* Loads the driver and lists its devices, each platform's together, in memory that is never freed. Called once.
+   * Creates no context. Having no device is an error. */
+  interop_status (*discover)(interop_device **devices, size_t *count);
+
+  /* Sets `native` and `state` of each place. If `native` is set already the context is adopted, and only
+   * context_destroy's `owned` tells whether to destroy it. */
+  interop_status (*context_create)(struct place *places, size_t count);
+  void (*context_destroy)(struct place *places, size_t count, bool owned);
+  /* Optional: makes the place current for user code, and puts back what was current. */
+  void *(*context_enter)(const struct place *place);
+  void (*context_leave)(void *previous);
+
+  /* Streams run in order. stream_destroy doesn't wait for the device, nor use a stream that isn't owned. */
+  interop_status (*stream_create)(struct stream *stream);
+  void (*stream_destroy)(struct stream *stream);
+  /* Optional: starts the work that the driver is holding back. */
+  interop_status (*stream_flush)(struct stream *stream);
+  /* Optional, else a marker is used: waits for the stream's work. */
+  interop_status (*stream_finish)(struct stream *stream);
+  /* Optional: whether all its work is known to have finished. */
+  bool (*stream_is_idle)(struct stream *stream);
+  /* Optional: called before and after user code enqueues on the stream, for a driver that doesn't keep order itself. */
+  interop_status (*stream_fence)(struct stream *stream);
+  /* The marker can be released as soon as this returns. */
+  interop_status (*stream_wait)(struct stream *stream, struct marker *marker);
+
+  /* A marker covers all earlier work, raw work too, finishes with no flush, and outlives its stream. `timed` is asked
+   * only of a profiling stream. It may be destroyed unfinished. The rest are thread-safe. */
+  interop_status (*marker_record)(struct stream *stream, bool timed, struct marker **marker);
+  interop_status (*marker_query)(struct marker *marker, bool *finished);
+  interop_status (*marker_wait)(struct marker *marker);
+  interop_status (*marker_elapsed)(struct marker *start, struct marker *end, int64_t *nanoseconds);
+  void (*marker_destroy)(struct marker *marker);
+
+  /* The core sets place, size, kind and owned. With a stream, the backend may allocate in its order and set
+   * `stream_ordered`; otherwise the memory is ready on return. Without a stream, memory_free is called only after the
+   * last use, or where `counts_references` after the last use was issued. It is called for borrowed memory too. */
+  interop_status (*memory_allocate)(struct memory *memory, struct stream *stream);
+  void (*memory_free)(struct memory *memory, struct stream *stream);
+  /* Optional: gives the driver's pool back. A backend without it gets the core's pool. */
+  void (*memory_trim)(struct place *place);
+  /* Where memory is a handle: makes one for a part of it, at a multiple of view_alignment. */
+  interop_status (*memory_slice)(struct span span, size_t size, void **slice);
+  void (*slice_destroy)(void *slice);
+  /* Optional: sharing. The caller closes the descriptor, unless memory_import succeeds and so takes it over.
+   * memory_hand_over brackets each use of imported memory. */
+  interop_status (*memory_export)(const struct memory *memory, int *descriptor, size_t *exported_size);
+  interop_status (*memory_import)(struct memory *memory, int descriptor, size_t exported_size);
+  interop_status (*memory_hand_over)(struct stream *stream, const struct memory *memory, bool acquire);
+  /* Optional: pins, or unpins, staging memory of another backend. */
+  bool (*host_pin)(struct place *place, void *host, size_t size, bool pin);
+  /* Optional: whether `copy` can take a source in `from` on a stream in `to`. */
+  bool (*reaches_peer)(const struct place *from, const struct place *to);
+
+  /* Commands only enqueue. Sizes aren't 0. A fill's pattern has any size up to INTEROP_MAX_PATTERN_SIZE that divides
+   * `size`, at any offset, and is valid only during the call; so are a launch's values. */
+  interop_status (*write)(struct stream *stream, struct span to, const void *from, size_t size);
+  interop_status (*read)(struct stream *stream, void *to, struct span from, size_t size);
+  interop_status (*copy)(struct stream *stream, struct span to, struct span from, size_t size);
+  interop_status (*fill)(struct stream *stream, struct span to, size_t size, const void *pattern, size_t pattern_size);
+  interop_status (*launch)(struct stream *stream, const struct launch *launch);
+  /* Optional: refuses now what `launch` would refuse later. */
+  interop_status (*launch_check)(const struct place *place, const struct launch *launch);
+  /* Optional: whether a write or read with this host memory would block the caller. */
+  bool (*transfer_blocks)(const struct place *place, const void *host, size_t size, bool reading);
+
+  /* module_build fills `natives` and `log`. module_destroy and function_destroy are called for borrowed ones too. */
+  interop_status (*module_build)(struct module *module, const struct source *source);
+  void (*module_destroy)(struct module *module);
+  interop_status (*function_create)(struct function *function, const char *name);
+  interop_status (*function_describe)(struct function *function);
+  void (*function_destroy)(struct function *function); /* NULL where a function is only a name in its module */
+
+  /* Optional, all or none: stream capture. graph_begin gives INTEROP_ERROR_UNSUPPORTED for a stream that can't be
+   * captured. capture_hold has `release(data)` called, on a driver's thread, when the graph being captured is gone.
+   * place_finish waits for all work of the place. */
+  bool (*stream_is_capturing)(const struct stream *stream);
+  interop_status (*capture_hold)(struct stream *stream, void (*release)(void *data), void *data);
+  interop_status (*place_finish)(struct place *place);
+  interop_status (*graph_begin)(struct stream *stream);
+  interop_status (*graph_end)(struct stream *stream, void **graph);
+  interop_status (*graph_launch)(struct stream *stream, void *graph);
+  void (*graph_destroy)(struct place *place, void *graph);
+};
+
+/* The backend, or NULL if it wasn't built. */
+const struct backend *registry_find(interop_backend id);
+enum { BACKEND_LIMIT = INTEROP_BACKEND_LEVEL_ZERO + 1 };
+
+static inline struct marker *marker_retain(struct marker *marker) {
+  atomic_fetch_add_explicit(&marker->references, 1, memory_order_relaxed);
+  return marker;
+}
+
+static inline void marker_release(struct marker *marker) {
+  if (marker && atomic_fetch_sub_explicit(&marker->references, 1, memory_order_acq_rel) == 1)
+    marker->place->backend->marker_destroy(marker);
+}
+
+#endif

@@ -1,0 +1,40 @@
+/* The thread's error record, and failures that outlive the call that met them. */
+#ifndef BASE_ERROR_H
+#define BASE_ERROR_H
+
+#include <interop/error.h>
+
+/* Records a failure for this thread. The public function that returns it adds its own name with PUBLIC_CALL. */
+__attribute__((cold, format(printf, 4, 5))) void error_record(interop_status status, interop_backend backend,
+                                                              int64_t native_code, const char *format, ...);
+__attribute__((cold)) void error_name_call(const char *call);
+
+/* Macros, so that static analysis sees the status. */
+#define FAIL_NATIVE(status, backend, native_code, ...)                                                                 \
+  (error_record(status, backend, native_code, __VA_ARGS__), (status))
+#define FAIL(status, ...) FAIL_NATIVE(status, INTEROP_BACKEND_NONE, 0, __VA_ARGS__)
+#define FAIL_NO_MEMORY() FAIL(INTEROP_ERROR_OUT_OF_MEMORY, "out of host memory")
+
+#define TRY(expression)                                                                                                \
+  do {                                                                                                                 \
+    const interop_status tried = (expression);                                                                         \
+    if (__builtin_expect(tried != INTEROP_OK, 0)) return tried;                                                        \
+  } while (0)
+#define REQUIRE(condition, ...)                                                                                        \
+  do {                                                                                                                 \
+    if (__builtin_expect(!(condition), 0)) return FAIL(INTEROP_ERROR_INVALID_ARGUMENT, __VA_ARGS__);                   \
+  } while (0)
+#define REQUIRE_NOT_NULL(argument) REQUIRE((argument) != NULL, "%s is NULL", #argument)
+
+/* Sets the thread's record aside while cleanup or a fallback runs, whose own failures nobody will hear of. */
+void error_mute(void);
+void error_unmute(void);
+
+/* An immutable, counted copy of an error record. */
+struct failure;
+struct failure *failure_from_last_error(void);           /* never NULL */
+struct failure *failure_retain(struct failure *failure); /* this and the next accept NULL */
+void failure_release(struct failure *failure);
+interop_status failure_raise(const struct failure *failure); /* makes it the thread's record */
+
+#endif

@@ -1,0 +1,25 @@
+/* $INTEROP_DISABLE. */
+#ifndef BASE_SETTINGS_H
+#define BASE_SETTINGS_H
+
+#include <interop/types.h>
+
+/* A backend's bit is 1 << its interop_backend. */
+enum feature {
+  FEATURE_CUDA = 1 << INTEROP_BACKEND_CUDA,
+  FEATURE_OPENCL = 1 << INTEROP_BACKEND_OPENCL,
+  FEATURE_LEVEL_ZERO = 1 << INTEROP_BACKEND_LEVEL_ZERO,
+  FEATURE_GRAPHS = 1 << 8,
+  FEATURE_SHARING = 1 << 9,
+  FEATURE_PEER = 1 << 10,
+  FEATURE_POOLS = 1 << 11
+};
+
+/* Parses names separated by commas or spaces, in any letter case. */
+interop_status settings_parse_disabled(const char *text, uint32_t *features);
+
+/* Reads the variable once. Device discovery reports its error, so later code need only ask what is on. */
+interop_status settings_check(void);
+bool feature_is_enabled(enum feature feature);
+
+#endif
