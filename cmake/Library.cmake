@@ -1,0 +1,75 @@
+# The targets interop::interop and interop::experimental.
+file(GLOB sources CONFIGURE_DEPENDS src/*.c src/base/*.c src/core/*.c)
+add_library(interop SHARED ${sources})
+add_library(interop::interop ALIAS interop)
+set_target_properties(interop PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR})
+
+add_library(interop_experimental INTERFACE)
+add_library(interop::experimental ALIAS interop_experimental)
+set_target_properties(interop_experimental PROPERTIES EXPORT_NAME experimental)
+target_link_libraries(interop_experimental INTERFACE interop)
+target_compile_definitions(interop_experimental INTERFACE INTEROP_EXPERIMENTAL)
+
+# Builds a backend, or DLPack, if its vendor's headers are present.
+function(interop_add_part part packages)
+  string(TOUPPER ${part} PART)
+  file(GLOB sources CONFIGURE_DEPENDS src/backends/${part}/*.c src/native/${part}*.c)
+  if(INTEROP_${PART}_INCLUDE_DIR AND sources)
+    message(STATUS "libinterop: building ${part}")
+    set(INTEROP_HAS_${PART} ON PARENT_SCOPE)
+    target_sources(interop PRIVATE ${sources})
+    target_include_directories(interop SYSTEM PRIVATE ${INTEROP_${PART}_INCLUDE_DIR})
+  else()
+    message(STATUS "libinterop: skipping ${part}; install ${packages} to build it")
+    set(INTEROP_HAS_${PART} OFF PARENT_SCOPE)
+    set(INTEROP_SKIPPED_PARTS ${INTEROP_SKIPPED_PARTS} ${part} PARENT_SCOPE)
+  endif()
+endfunction()
+
+set(INTEROP_SKIPPED_PARTS "")
+interop_add_part(cuda "NVIDIA's cuda-toolkit (12 or later) or nvidia-cuda-dev")
+interop_add_part(opencl opencl-c-headers)
+interop_add_part(level_zero libze-dev)
+interop_add_part(dlpack libdlpack-dev)
+
+set(INTEROP_HAS_OLD_CUDA_INTEROP OFF)
+if(NOT INTEROP_ABI_BREAK)
+  set(INTEROP_HAS_OLD_CUDA_INTEROP ON)
+  if(INTEROP_HAS_CUDA)
+    file(GLOB sources CONFIGURE_DEPENDS src/compat/*.c)
+    target_sources(interop PRIVATE ${sources})
+  endif()
+endif()
+configure_file(cmake/config.h.in include/interop/config.h)
+configure_file(src/interop.map.in generated/interop.map @ONLY)
+
+# Portable programs start with the dialect, so the library carries its text, less the comments.
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS include/interop/dialect.h)
+file(READ include/interop/dialect.h dialect)
+string(REGEX REPLACE "/\\*([^*]|\\*+[^*/])*\\*+/" "" dialect "${dialect}")
+string(HEX "${dialect}" dialect)
+string(REGEX REPLACE "(..)" "0x\\1," dialect "${dialect}")
+file(CONFIGURE OUTPUT generated/dialect.inc CONTENT "${dialect}\n")
+
+target_include_directories(
+  interop
+  PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include> $<BUILD_INTERFACE:${PROJECT_BINARY_DIR}/include>
+  PRIVATE src ${PROJECT_BINARY_DIR}/generated)
+target_compile_options(interop PRIVATE -Wconversion -fno-semantic-interposition -fno-plt)
+# nodelete: queue threads and drivers' callbacks may outlive a plug-in's dlclose.
+target_link_options(interop PRIVATE LINKER:-z,nodelete LINKER:--no-undefined LINKER:-Bsymbolic-functions
+                    LINKER:--version-script=${PROJECT_BINARY_DIR}/generated/interop.map)
+set_property(TARGET interop PROPERTY LINK_DEPENDS ${PROJECT_BINARY_DIR}/generated/interop.map)
+target_link_libraries(interop PRIVATE Threads::Threads ${CMAKE_DL_LIBS})
+
+# A launch passes through several files, and only link-time optimization inlines across them.
+if(CMAKE_BUILD_TYPE STREQUAL "Release")
+  include(CheckIPOSupported)
+  check_ipo_supported(RESULT has_lto)
+  set_property(TARGET interop PROPERTY INTERPROCEDURAL_OPTIMIZATION ${has_lto})
+endif()
+
+if(INTEROP_COVERAGE)
+  target_compile_options(interop PRIVATE --coverage -fprofile-update=atomic)
+  target_link_options(interop PRIVATE --coverage)
+endif()

@@ -1,0 +1,21 @@
+# `cpack` makes a .deb, and `cpack --config CPackSourceConfig.cmake` a source tarball.
+set(CPACK_GENERATOR DEB)
+set(CPACK_STRIP_FILES ON)
+set(CPACK_PACKAGE_CONTACT "The libinterop developers")
+set(CPACK_PACKAGE_DESCRIPTION_SUMMARY ${PROJECT_DESCRIPTION})
+set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
+set(CPACK_DEBIAN_PACKAGE_SECTION libs)
+set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
+set(CPACK_DEBIAN_PACKAGE_GENERATE_SHLIBS ON)
+set(CPACK_DEBIAN_PACKAGE_GENERATE_SHLIBS_POLICY ">=")
+set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "ocl-icd-libopencl1 | libopencl1, pocl-opencl-icd | opencl-icd")
+set(CPACK_DEBIAN_PACKAGE_SUGGESTS "opencl-c-headers, libze-dev, libdlpack-dev")
+
+set(CPACK_SOURCE_GENERATOR TGZ)
+set(CPACK_SOURCE_PACKAGE_FILE_NAME ${PROJECT_NAME}-${PROJECT_VERSION})
+set(CPACK_VERBATIM_VARIABLES ON)
+# The patterns are matched against absolute paths, and a checkout may itself lie under a folder named build.
+string(REGEX REPLACE "[][+.*?()^$|]" "\\\\\\0" folders "${PROJECT_SOURCE_DIR}/build/;${PROJECT_BINARY_DIR}/")
+list(TRANSFORM folders PREPEND ^)
+set(CPACK_SOURCE_IGNORE_FILES ${folders} "/\\.git(/|$)" /__pycache__/)
+include(CPack)

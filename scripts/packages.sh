@@ -1,0 +1,62 @@
+# shellcheck shell=bash
+# Installs what is missing on Debian or Ubuntu. Source it, then call install_build_packages or install_test_packages.
+
+packages_root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
+packages_python=$packages_root/build/python
+
+as_root() {
+  if ((EUID == 0)); then "$@"; else sudo "$@"; fi
+}
+
+# install_packages NAME...
+install_packages() {
+  if ! command -v apt-get >/dev/null; then
+    echo "This system has no apt-get, so it needs its own packages for: $*" >&2
+    return
+  fi
+  local name missing=()
+  for name; do
+    [[ $(dpkg-query -W -f='${db:Status-Status}\n' "$name" 2>/dev/null) =~ (^|$'\n')installed ]] || missing+=("$name")
+  done
+  ((${#missing[@]})) || return 0
+  echo "Installing ${missing[*]}"
+  as_root apt-get update -qq &&
+    as_root env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends \
+      -o DPkg::Lock::Timeout=300 "${missing[@]}" >/dev/null
+}
+
+# install_python_packages REQUIREMENT...: into build/python, which also sees the system's modules.
+install_python_packages() {
+  install_packages python3-venv &&
+    { [[ -x $packages_python/bin/pip ]] || /usr/bin/python3 -m venv --system-site-packages "$packages_python"; } &&
+    "$packages_python/bin/pip" install --quiet --disable-pip-version-check "$@"
+}
+
+# The distributions keep CUDA outside their main archive, and NVIDIA's runtime wheel has the driver's headers.
+install_cuda_headers() {
+  local prefix
+  for prefix in "${CUDAToolkit_ROOT-}" "${CUDA_PATH-}" "${CUDA_HOME-}" /usr/local/cuda /opt/cuda /usr/local /usr; do
+    [[ -e $prefix/include/cudaTypedefs.h ]] && return
+  done
+  command -v nvcc >/dev/null && return
+  if install_python_packages nvidia-cuda-runtime-cu12==12.9.79; then
+    CUDA_PATH=$(echo "$packages_python"/lib/python3*/site-packages/nvidia/cuda_runtime)
+    export CUDA_PATH
+  else
+    echo "CUDA is skipped: no toolkit is installed, and the nvidia-cuda-runtime-cu12 wheel couldn't be fetched." >&2
+  fi
+}
+
+# Enough to build every backend and to run on the CPU.
+install_build_packages() {
+  install_packages gcc g++ make cmake ninja-build pkg-config ocl-icd-opencl-dev pocl-opencl-icd libze-dev \
+    libdlpack-dev && install_cuda_headers
+}
+
+install_test_packages() {
+  install_build_packages &&
+    install_packages abigail-tools clang clang-format-14 clang-tidy-14 doxygen dpkg-dev file gcovr git \
+      intel-opencl-icd libclblast-dev libclang-rt-dev libcriterion-dev libopenmpi-dev libvkfft-dev llvm-spirv-14 \
+      oclgrind openmpi-bin python3-numpy python3-pyopencl shellcheck &&
+    install_python_packages ruff==0.17.8 mypy==2.5.0
+}
