@@ -1,0 +1,39 @@
+/* Makes the sanitizers fail a Criterion run, and keeps them quiet about drivers. It is compiled in rather than set in
+ * the environment, so that a test run by hand behaves as it does under CTest. */
+#include <stdlib.h>
+
+#if defined(__SANITIZE_THREAD__)
+#define UNDER_THREAD_SANITIZER
+#elif defined(__has_feature)
+#if __has_feature(thread_sanitizer)
+#define UNDER_THREAD_SANITIZER
+#endif
+#endif
+
+#define HOOK(name, text)                                                                                               \
+  __attribute__((visibility("default"))) const char *name(void);                                                       \
+  const char *name(void) { return text; }
+
+/* NOLINTBEGIN(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp): the sanitizers choose these names. */
+
+/* Criterion ignores a worker's exit code once the test has ended, but not a signal. CUDA maps the shadow gap. */
+HOOK(__asan_default_options, "abort_on_error=1:allocator_may_return_null=1:protect_shadow_gap=0")
+HOOK(__ubsan_default_options, "halt_on_error=1:abort_on_error=1:print_stacktrace=1")
+HOOK(__tsan_default_options, "halt_on_error=1:abort_on_error=1:allocator_may_return_null=1:report_thread_leaks=0")
+HOOK(__lsan_default_options, "print_suppressions=0")
+
+/* These can hide a leaked OpenCL object, so the ownership tests count references too. */
+HOOK(__lsan_default_suppressions, "leak:libpocl\nleak:libLLVM\nleak:libclang-cpp\nleak:libhwloc\nleak:libnvrtc\n"
+                                  "leak:libigdrcl\nleak:liboclgrind\n")
+HOOK(__tsan_default_suppressions, "called_from_lib:libLLVM\ncalled_from_lib:libclang-cpp\n"
+                                  "race:libpocl\nmutex:libpocl\ndeadlock:libpocl\n")
+
+/* NOLINTEND(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp) */
+
+#ifdef UNDER_THREAD_SANITIZER
+/* Criterion's sandbox picks a mapping address with rand_r, and ThreadSanitizer allows only some. */
+__attribute__((visibility("default"))) int rand_r(unsigned *seed) {
+  *seed = *seed * 1103515245U + 12345U;
+  return 0x350000 + (int)(*seed >> 16 & 0x3fff);
+}
+#endif
