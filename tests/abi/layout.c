@@ -1,0 +1,131 @@
+/* Every constant and struct layout that is compiled into users' programs. Lines are added here, never changed. */
+#include <interop/dlpack.h>
+#include <interop/interop.h>
+#if INTEROP_HAS_LEVEL_ZERO
+#include <interop/level_zero.h>
+#endif
+
+#define VALUE(name, value) _Static_assert((name) == (value), #name " has changed")
+#define SIZE(type, size) _Static_assert(sizeof(type) == (size), "the size of " #type " has changed")
+#define MEMBER(type, member, offset, size)                                                                             \
+  _Static_assert(offsetof(type, member) == (offset) && sizeof(((type *)0)->member) == (size),                          \
+                 #type "." #member " has changed")
+
+VALUE(INTEROP_MAKE_VERSION(1, 2, 3), 1002003);
+
+SIZE(interop_status, 4);
+VALUE(INTEROP_OK, 0);
+VALUE(INTEROP_ERROR_INVALID_ARGUMENT, 1);
+VALUE(INTEROP_ERROR_BACKEND_MISMATCH, 2);
+VALUE(INTEROP_ERROR_CONTEXT_MISMATCH, 3);
+VALUE(INTEROP_ERROR_UNAVAILABLE, 4);
+VALUE(INTEROP_ERROR_UNSUPPORTED, 5);
+VALUE(INTEROP_ERROR_OUT_OF_MEMORY, 6);
+VALUE(INTEROP_ERROR_BUILD, 7);
+VALUE(INTEROP_ERROR_DRIVER, 8);
+VALUE(INTEROP_ERROR_CALLBACK, 9);
+VALUE(INTEROP_ERROR_INVALID_STATE, 10);
+
+SIZE(interop_backend, 4);
+VALUE(INTEROP_BACKEND_NONE, 0);
+VALUE(INTEROP_BACKEND_CUDA, 1);
+VALUE(INTEROP_BACKEND_OPENCL, 2);
+VALUE(INTEROP_BACKEND_LEVEL_ZERO, 3);
+
+SIZE(interop_ownership, 4);
+VALUE(INTEROP_BORROW, 0);
+VALUE(INTEROP_TRANSFER, 1);
+
+VALUE(INTEROP_READ, 1);
+VALUE(INTEROP_WRITE, 2);
+VALUE(INTEROP_READ_WRITE, 3);
+VALUE(INTEROP_DISCARD, 4);
+VALUE(INTEROP_ON_HOST, 8);
+
+/* The library owns it, so it may grow at the end. */
+MEMBER(interop_error, status, 0, 4);
+MEMBER(interop_error, backend, 4, 4);
+MEMBER(interop_error, native_code, 8, 8);
+MEMBER(interop_error, message, 16, 8);
+
+SIZE(interop_device_kind, 4);
+VALUE(INTEROP_DEVICE_OTHER, 0);
+VALUE(INTEROP_DEVICE_CPU, 1);
+VALUE(INTEROP_DEVICE_GPU, 2);
+
+/* The library owns it, so it may grow at the end. */
+MEMBER(interop_device_info, name, 0, 8);
+MEMBER(interop_device_info, selector, 8, 8);
+MEMBER(interop_device_info, pci_address, 16, 8);
+MEMBER(interop_device_info, backend, 24, 4);
+MEMBER(interop_device_info, kind, 28, 4);
+MEMBER(interop_device_info, index, 32, 4);
+MEMBER(interop_device_info, compute_units, 36, 4);
+MEMBER(interop_device_info, memory_size, 40, 8);
+MEMBER(interop_device_info, max_buffer_size, 48, 8);
+MEMBER(interop_device_info, local_memory_size, 56, 8);
+MEMBER(interop_device_info, max_group_size, 64, 8);
+MEMBER(interop_device_info, max_group_shape, 72, 24);
+MEMBER(interop_device_info, view_alignment, 96, 8);
+MEMBER(interop_device_info, uuid, 104, 16);
+
+VALUE(INTEROP_QUEUE_PROFILING, 1);
+VALUE(INTEROP_QUEUE_HIGH_PRIORITY, 2);
+
+SIZE(interop_route, 4);
+VALUE(INTEROP_ROUTE_SAME_MEMORY, 0);
+VALUE(INTEROP_ROUTE_SHARED, 1);
+VALUE(INTEROP_ROUTE_DEVICE_COPY, 2);
+VALUE(INTEROP_ROUTE_PEER_COPY, 3);
+VALUE(INTEROP_ROUTE_STAGED, 4);
+
+VALUE(INTEROP_BUFFER_PINNED_HOST, 1);
+VALUE(INTEROP_BUFFER_MANAGED, 2);
+VALUE(INTEROP_BUFFER_SHAREABLE, 4);
+
+SIZE(interop_format, 4);
+VALUE(INTEROP_FORMAT_PORTABLE, 1);
+VALUE(INTEROP_FORMAT_OPENCL_C, 2);
+VALUE(INTEROP_FORMAT_CUDA_C, 3);
+VALUE(INTEROP_FORMAT_SPIRV, 4);
+VALUE(INTEROP_FORMAT_NATIVE, 5);
+
+VALUE(INTEROP_ARG_BUFFER, 1);
+VALUE(INTEROP_ARG_VALUE, 2);
+VALUE(INTEROP_ARG_LOCAL, 3);
+
+SIZE(interop_arg, 24);
+MEMBER(interop_arg, kind, 0, 4);
+MEMBER(interop_arg, access, 4, 4);
+MEMBER(interop_arg, data, 8, 8);
+MEMBER(interop_arg, size, 16, 8);
+
+SIZE(interop_range, 56);
+MEMBER(interop_range, dimensions, 0, 4);
+MEMBER(interop_range, global, 8, 24);
+MEMBER(interop_range, group, 32, 24);
+
+SIZE(interop_callback, 32);
+MEMBER(interop_callback, run, 0, 8);
+MEMBER(interop_callback, closure, 8, 8);
+MEMBER(interop_callback, closure_size, 16, 8);
+MEMBER(interop_callback, destroy, 24, 8);
+
+SIZE(interop_dlpack_layout, 24);
+MEMBER(interop_dlpack_layout, code, 0, 1);
+MEMBER(interop_dlpack_layout, bits, 1, 1);
+MEMBER(interop_dlpack_layout, lanes, 2, 2);
+MEMBER(interop_dlpack_layout, dimensions, 4, 4);
+MEMBER(interop_dlpack_layout, shape, 8, 8);
+MEMBER(interop_dlpack_layout, strides, 16, 8);
+
+#if INTEROP_HAS_LEVEL_ZERO
+VALUE(INTEROP_LEVEL_ZERO_IMMEDIATE_LIST, 1);
+VALUE(INTEROP_LEVEL_ZERO_COMMAND_QUEUE, 2);
+
+SIZE(interop_level_zero_queue, 24);
+MEMBER(interop_level_zero_queue, kind, 0, 4);
+MEMBER(interop_level_zero_queue, ordinal, 4, 4);
+MEMBER(interop_level_zero_queue, list, 8, 8);
+MEMBER(interop_level_zero_queue, queue, 16, 8);
+#endif
