@@ -25,25 +25,24 @@ install_packages() {
       -o DPkg::Lock::Timeout=300 "${missing[@]}" >/dev/null
 }
 
-# install_python_packages REQUIREMENT...: into build/python, which also sees the system's modules.
+# install_python_packages REQUIREMENT...: into build/python.
 install_python_packages() {
   install_packages python3-venv &&
-    { [[ -x $packages_python/bin/pip ]] || /usr/bin/python3 -m venv --system-site-packages "$packages_python"; } &&
+    { [[ -x $packages_python/bin/pip ]] || /usr/bin/python3 -m venv "$packages_python"; } &&
     "$packages_python/bin/pip" install --quiet --disable-pip-version-check "$@"
 }
 
 # The distributions keep CUDA outside their main archive, and NVIDIA's runtime wheel has the driver's headers.
 install_cuda_headers() {
   local prefix
-  for prefix in "${CUDAToolkit_ROOT-}" "${CUDA_PATH-}" "${CUDA_HOME-}" /usr/local/cuda /opt/cuda /usr/local /usr; do
-    [[ -e $prefix/include/cudaTypedefs.h ]] && return
+  for prefix in "${CUDA_PATH-}" "${CUDA_HOME-}" "$(dirname "$(command -v nvcc)")/.." /usr/local/cuda /opt/cuda /usr; do
+    grep -qs cuGetProcAddress_v2 "$prefix/include/cuda.h" && return
   done
-  command -v nvcc >/dev/null && return
   if install_python_packages nvidia-cuda-runtime-cu12==12.9.79; then
     CUDA_PATH=$(echo "$packages_python"/lib/python3*/site-packages/nvidia/cuda_runtime)
     export CUDA_PATH
   else
-    echo "CUDA is skipped: no toolkit is installed, and the nvidia-cuda-runtime-cu12 wheel couldn't be fetched." >&2
+    echo "CUDA is skipped: there is no toolkit of version 12 or later, and the nvidia-cuda-runtime-cu12 wheel couldn't be fetched." >&2
   fi
 }
 
@@ -58,5 +57,7 @@ install_test_packages() {
     install_packages abigail-tools clang clang-format-14 clang-tidy-14 doxygen dpkg-dev file gcovr git \
       intel-opencl-icd libclblast-dev libclang-rt-dev libcriterion-dev libopenmpi-dev libvkfft-dev llvm-spirv-14 \
       oclgrind openmpi-bin python3-numpy python3-pyopencl shellcheck &&
-    install_python_packages ruff==0.17.8 mypy==2.5.0
+    install_python_packages ruff==0.17.8 mypy==2.5.0 'numpy==2.*' &&
+    install_python_packages --no-deps apache-tvm-ffi==0.1.16 && # for its dlpack.h, which is newer than Debian's
+    export PATH=$packages_python/bin:$PATH
 }
