@@ -1,0 +1,120 @@
+/* A random program: a list of steps whose serial execution defines the right result.
+ *
+ * Steps are dealt out to threads. A step waits only until the earlier steps that conflict with it have been submitted,
+ * so everything else really races, and all order between devices is left to the library. Sizes count 32-bit words. */
+#ifndef STRESS_PROGRAM_H
+#define STRESS_PROGRAM_H
+
+#include "world.h"
+
+#include <stdio.h>
+
+enum { NONE = -1, MAX_OBJECTS = 64, MAX_STEPS = 256, MAX_THREADS = 8, MAX_GRAPH_COMMANDS = 4 };
+
+/* ADD commutes with itself, so threads add to one buffer at once, and the library must put them in some order. */
+enum operation { FILL, COPY, MIX, ADD, UPLOAD, DOWNLOAD };
+enum means { BUILT_IN, KERNEL, NATIVE_COMMAND, RAW_CALL, HOST_TASK, DEVICE_TASK, MEANS_COUNT };
+
+struct operand {
+  int buffer; /* or NONE */
+  uint32_t offset, access;
+};
+
+struct command {
+  enum operation operation;
+  enum means means;
+  struct operand to, from;
+  uint32_t count, salt;
+  bool slow;
+  bool releases; /* a launch makes and drops a kernel of its own, and a task drops a reference to a buffer */
+};
+
+enum object_kind { CONTEXT, QUEUE, BUFFER, EVENT, GRAPH };
+enum variety {
+  PLAIN,
+  BORROWED,     /* queues and buffers */
+  TRANSFERRED,  /* queues, buffers and events */
+  WITH_PROGRAM, /* contexts */
+  PROFILING,    /* queues */
+  OUT_OF_ORDER,
+  PINNED, /* buffers */
+  MANAGED,
+  SHAREABLE,
+  WRAPPED_HOST,
+  VIEW,
+  VARIETY_COUNT
+};
+
+struct object {
+  enum object_kind kind;
+  enum variety variety;
+  size_t site;
+  int parent; /* a view's buffer; a queue's context if that is not the site's; else the queue it is made on */
+
+  bool abandoned; /* a queue that nobody waits for */
+
+  int root; /* the buffer that holds a buffer's memory */
+  uint32_t offset, count, salt;
+  bool constant; /* only read once it has its first contents */
+
+  int witness; /* a download that has finished when an event has, or NONE */
+
+  size_t command_count;
+  struct command commands[MAX_GRAPH_COMMANDS];
+};
+
+enum action { CREATE, RELEASE, SUBMIT, REPLAY, DEPEND, WAIT_EVENT, POLL_EVENT, WAIT_QUEUE, FLUSH, ACTION_COUNT };
+
+/* Sets of objects. */
+struct claims {
+  uint64_t uses, owns;          /* handles */
+  uint64_t reads, adds, writes; /* the contents of roots */
+};
+
+struct step {
+  enum action action;
+  unsigned thread;
+  int queue, object;
+  int witness;
+  struct command command;
+  uint64_t returns; /* the roots whose memory a release hands back to its owner */
+  struct claims claims;
+};
+
+struct program {
+  const struct world *world;
+  uint64_t seed;
+  unsigned thread_count;
+  int object_count, step_count;
+  int prologue; /* the steps that make the first queue and the constant buffer */
+  struct object objects[MAX_OBJECTS];
+  struct step steps[MAX_STEPS];
+};
+
+struct shape {
+  unsigned max_threads, max_steps;
+  uint32_t scale;        /* multiplies the size of buffers */
+  unsigned context_odds; /* one queue in so many gets a context of its own */
+  unsigned build_odds;   /* one such context in so many builds a program; 0 for none */
+};
+
+void program_generate(const struct world *world, const struct shape *shape, uint64_t seed, struct program *program);
+void program_print(const struct program *program, FILE *file);
+
+static inline uint64_t bit(int object) { return object == NONE ? 0 : UINT64_C(1) << object; }
+static inline bool is_lent(const struct object *root) {
+  return root->variety == BORROWED || root->variety == WRAPPED_HOST;
+}
+static inline bool starts_defined(const struct object *root) { return is_lent(root) || root->variety == TRANSFERRED; }
+
+/* Serial execution, in model.c. */
+struct model {
+  uint32_t *contents[MAX_OBJECTS]; /* of roots that are defined */
+  uint32_t *downloads[MAX_STEPS];
+};
+void operation_apply(enum operation operation, uint32_t *to, const uint32_t *from, uint32_t count, uint32_t salt);
+uint32_t *words_from_salt(uint32_t count, uint32_t salt);
+void model_run(const struct program *program, int step_count, struct model *model);
+void model_free(struct model *model);
+
+#endif

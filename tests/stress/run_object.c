@@ -1,0 +1,141 @@
+/* The steps that create and release objects. After an error, whatever they made is in its slot or gone. */
+#include "native.h"
+#include "run.h"
+
+#include <stdlib.h>
+
+static const struct site *site_of(const struct run *run, const struct object *object) {
+  return &run->program->world->sites[object->site];
+}
+
+static interop_status create_context(const struct site *site, const struct object *object, struct slot *slot) {
+  TRY(interop_context_create(1, &site->device, &slot->context));
+  return object->variety == WITH_PROGRAM ? world_build_program(slot->context, &slot->program) : INTEROP_OK;
+}
+
+static interop_status create_queue(struct run *run, const struct object *object, struct slot *slot) {
+  const struct site *site = site_of(run, object);
+  if (object->parent != NONE) {
+    slot->program = interop_program_retain(run->slots[object->parent].program);
+    return interop_queue_create(run->slots[object->parent].context, site->device, 0, &slot->queue);
+  }
+  if (object->variety == PLAIN || object->variety == PROFILING) {
+    const uint32_t flags = object->variety == PLAIN ? 0 : INTEROP_QUEUE_PROFILING | INTEROP_QUEUE_HIGH_PRIORITY;
+    return interop_queue_create(site->context, site->device, flags, &slot->queue);
+  }
+  const interop_ownership ownership = object->variety == TRANSFERRED ? INTEROP_TRANSFER : INTEROP_BORROW;
+  slot->native = site->native->create_queue(site, object->variety == OUT_OF_ORDER);
+  TRY(site->native->adopt_queue(site, slot->native, ownership, &slot->queue));
+  if (ownership == INTEROP_TRANSFER) slot->native = NULL;
+  return INTEROP_OK;
+}
+
+static interop_status wrap_memory(struct run *run, const struct object *object, struct slot *slot) {
+  const uint32_t access = object->constant ? INTEROP_READ : INTEROP_READ_WRITE;
+  uint32_t *words = words_from_salt(object->count, object->salt);
+  if (object->variety == WRAPPED_HOST) {
+    slot->native = words;
+    return interop_buffer_make_from_host(words, object->count, sizeof *words, access, &slot->buffer);
+  }
+  const struct site *site = site_of(run, object);
+  const interop_ownership ownership = object->variety == TRANSFERRED ? INTEROP_TRANSFER : INTEROP_BORROW;
+  void *native = site->native->allocate(site, words, object->count);
+  const interop_status status = site->native->adopt_buffer(run->slots[object->parent].queue, native, object->count,
+                                                           access, ownership, &slot->buffer);
+  if (status != INTEROP_OK)
+    site->native->read_and_free(site, native, words, object->count);
+  else if (ownership == INTEROP_BORROW)
+    slot->native = native;
+  free(words);
+  return status;
+}
+
+static interop_status create_buffer(struct run *run, const struct object *object, struct slot *slot) {
+  static const uint32_t flags[VARIETY_COUNT] = {[PINNED] = INTEROP_BUFFER_PINNED_HOST,
+                                                [MANAGED] = INTEROP_BUFFER_MANAGED,
+                                                [SHAREABLE] = INTEROP_BUFFER_SHAREABLE};
+  const struct slot *parent = &run->slots[object->parent];
+  const size_t word = sizeof(uint32_t);
+  if (object->variety == VIEW) {
+    const uint32_t start = object->offset - run->program->objects[object->parent].offset;
+    return interop_buffer_view(parent->buffer, start * word, object->count * word, &slot->buffer);
+  }
+  if (starts_defined(object))
+    TRY(wrap_memory(run, object, slot));
+  else
+    TRY(interop_buffer_create(parent->queue, object->count, word, flags[object->variety], &slot->buffer));
+  /* A deleter changes how a buffer is released, so only some get one. */
+  if (object->salt % 2) return INTEROP_OK;
+  TRY(interop_buffer_add_deleter(slot->buffer, ledger_release, run->ledger));
+  ledger_retain(run->ledger);
+  return INTEROP_OK;
+}
+
+static interop_status create_graph(struct run *run, const struct object *object, struct slot *slot) {
+  interop_queue *queue = run->slots[object->parent].queue;
+  TRY(interop_queue_begin_recording(queue));
+  interop_status status = INTEROP_OK;
+  for (size_t i = 0; i < object->command_count && status == INTEROP_OK; i++)
+    status = run_command(run, object->parent, &object->commands[i], NONE);
+  TRY(interop_queue_end_recording(queue, &slot->graph));
+  return status;
+}
+
+interop_status run_create(struct run *run, int index) {
+  const struct object *object = &run->program->objects[index];
+  const struct site *site = site_of(run, object);
+  struct slot *slot = &run->slots[index];
+  switch (object->kind) {
+  case CONTEXT: return create_context(site, object, slot);
+  case QUEUE: return create_queue(run, object, slot);
+  case BUFFER: return create_buffer(run, object, slot);
+  case GRAPH: return create_graph(run, object, slot);
+  default: break;
+  }
+  interop_queue *queue = run->slots[object->parent].queue;
+  if (object->variety == TRANSFERRED) return site->native->record_event(site, queue, &slot->event);
+  return interop_queue_record_event(queue, &slot->event);
+}
+
+static interop_status release_queue(struct run *run, const struct object *object, struct slot *slot) {
+  /* Without the event, nothing could tell later when the queue is done with the test's memory. */
+  if (slot->queue && !object->abandoned && !run->failed) TRY(interop_queue_record_event(slot->queue, &slot->event));
+  interop_queue_release(slot->queue);
+  slot->queue = NULL;
+  if (slot->native) site_of(run, object)->native->destroy_queue(site_of(run, object), slot->native);
+  slot->native = NULL;
+  return INTEROP_OK;
+}
+
+/* Checks and frees memory whose last release has returned. */
+static interop_status take_back(struct run *run, int root) {
+  const struct object *object = &run->program->objects[root];
+  struct slot *slot = &run->slots[root];
+  uint32_t *words = slot->native;
+  if (!words) return INTEROP_OK;
+  if (object->variety == BORROWED) {
+    const struct slot *home = &run->slots[object->parent];
+    if (!run->failed) TRY(home->queue ? interop_queue_wait(home->queue) : interop_event_wait(home->event));
+    words = allocate_zeroed(object->count, sizeof *words);
+    site_of(run, object)->native->read_and_free(site_of(run, object), slot->native, words, object->count);
+  }
+  if (!run->failed) run_compare(run, "the memory of buffer", root, words, run->model.contents[root], object->count);
+  free(words);
+  slot->native = NULL;
+  return INTEROP_OK;
+}
+
+interop_status run_release(struct run *run, const struct step *step) {
+  const struct object *object = &run->program->objects[step->object];
+  struct slot *slot = &run->slots[step->object];
+  if (object->kind == QUEUE) TRY(release_queue(run, object, slot));
+  interop_event *last_event = object->kind == QUEUE ? slot->event : NULL;
+  if (!last_event) interop_event_release(slot->event);
+  interop_context_release(slot->context);
+  interop_program_release(slot->program);
+  interop_buffer_release(slot->buffer);
+  interop_graph_release(slot->graph);
+  *slot = (struct slot){.event = last_event, .native = slot->native};
+  for (uint64_t rest = step->returns; rest; rest &= rest - 1) TRY(take_back(run, __builtin_ctzll(rest)));
+  return INTEROP_OK;
+}
