@@ -1,0 +1,215 @@
+/* What the parts of the double share. */
+#ifndef DRIVER_H
+#define DRIVER_H
+
+#include "cuda_double.h"
+
+#include <pthread.h>
+#include <stdint.h>
+#include <stdlib.h>
+#include <string.h>
+
+#pragma GCC visibility push(hidden)
+
+enum { DEVICE_LIMIT = 2, MAX_BLOCK_SIZE = 1024, DEFAULT_SHARED_SIZE = 48 << 10 };
+
+/* Guards everything in the double. Dropped only to wait, to run a stream's work and to load an image. */
+extern pthread_mutex_t driver_lock;
+
+/* entry.c: what every call goes through. */
+
+enum call_flags {
+  BEFORE_INIT = 1,
+  NEVER_FAILS = 2,   /* left out when failing the nth call of any name */
+  NEEDS_CONTEXT = 4, /* some context must be current */
+  UNSAFE = 8         /* "potentially unsafe" during capture, so the thread's capture mode decides */
+};
+struct call_site {
+  const char *function;
+  char name[48];
+  size_t count;
+  struct call_site *next;
+};
+extern _Thread_local bool on_driver_thread;
+CUresult call_begin(struct call_site *site, unsigned flags);
+void call_end(const CUresult *unused);
+__attribute__((format(printf, 2, 3))) CUresult violation(CUresult error, const char *format, ...);
+size_t count_calls(const char *name);
+void fail_call(const char *name, size_t nth, CUresult error);
+const char *failed_call(void);
+void hide_symbol(const char *name);
+
+#define TRY(call)                                                                                                      \
+  do {                                                                                                                 \
+    const CUresult tried = (call);                                                                                     \
+    if (tried) return tried;                                                                                           \
+  } while (0)
+#define REQUIRE(condition) TRY((condition) ? CUDA_SUCCESS : CUDA_ERROR_INVALID_VALUE)
+/* Holds the lock until the function returns. */
+#define ENTER(flags)                                                                                                   \
+  static struct call_site site = {.function = __func__};                                                               \
+  __attribute__((cleanup(call_end))) const CUresult entered = call_begin(&site, flags);                                \
+  if (entered) return entered
+#define LOCK_SCOPE() __attribute__((cleanup(call_end), unused)) const CUresult locked = pthread_mutex_lock(&driver_lock)
+
+struct tally {
+  size_t live[CUDA_DOUBLE_KINDS], abandoned, legacy_stream_uses, timed_event_records, violations;
+  bool tolerant, initialized;
+};
+extern struct tally tally;
+
+/* object.c: handles are never reused, so a stale one is always noticed. */
+
+struct object {
+  enum cuda_double_kind kind;
+  uintptr_t handle; /* for memory, its address */
+  size_t extent;    /* for memory, its size; otherwise 1 */
+  size_t references;
+  size_t pending; /* unfinished work that uses it */
+  bool destroyed, unready;
+  struct context *context; /* NULL if it outlives contexts */
+  void (*on_destroy)(struct object *);
+  void (*on_free)(struct object *);
+  struct object *previous, *next;
+};
+extern struct object *live_objects;
+void *checked(void *allocation);
+/* Starts with one reference, which object_destroy drops if it is published. */
+void *object_new(size_t size, struct context *context);
+void *object_publish(struct object *object, enum cuda_double_kind kind);
+void *object_lookup(enum cuda_double_kind kind, uintptr_t handle, size_t extent);
+void *object_find(enum cuda_double_kind kind, uintptr_t handle);
+void object_destroy(struct object *object);
+CUresult object_destroy_idle(struct object *object);
+void *object_retain(struct object *object);
+void object_release(struct object *object);
+
+static inline void *as_pointer(uintptr_t address) { return (void *)address; }
+#define FIND(variable, kind, handle)                                                                                   \
+  if (!((variable) = object_find(CUDA_DOUBLE_##kind, (uintptr_t)(handle)))) return CUDA_ERROR_INVALID_HANDLE
+
+/* device.c and context.c */
+
+struct machine {
+  int device_count;
+  bool peer_access;
+  size_t memory_size, memory_used[DEVICE_LIMIT];
+  int attributes[CU_DEVICE_ATTRIBUTE_MAX];
+};
+extern struct machine machine;
+CUresult device_check(CUdevice device);
+CUresult device_take_memory(CUdevice device, size_t size);
+
+struct context {
+  struct object object;
+  CUdevice device;
+  bool primary;
+  size_t retains;
+  CUresult fault; /* sticks once a kernel has trapped */
+  struct stream *legacy;
+  uintptr_t peers[8];
+  size_t peer_count;
+};
+struct context *context_current(void);
+CUresult context_require_any(void);
+CUresult context_require(const struct context *context);
+bool context_reaches(const struct context *context, const struct context *owner);
+size_t primary_retains(CUdevice device);
+
+/* work.c and stream.c */
+
+struct work {
+  struct object object;
+  struct work *next, *after;
+  CUresult (*run)(void *data);       /* without the lock */
+  void (*retire)(struct work *work); /* with it, once its uses have ended */
+  void *data;
+  bool borrows_data, done;
+  double finished_ms;
+  struct object **uses;
+  size_t use_count;
+};
+struct stream {
+  struct object object;
+  struct work *head, *tail;
+  pthread_cond_t has_work;
+  bool has_thread;
+  unsigned flags;
+  int priority;
+  struct capture *capture;
+  bool unjoined; /* it has captured work that no other stream waits for */
+  struct stream *next_open;
+};
+extern struct stream *open_streams;
+/* `data` is copied. */
+struct work *work_new(CUresult (*run)(void *data), const void *data, size_t size);
+struct work *work_calling(CUhostFn function, void *argument);
+void work_use(struct work *work, struct object *object);
+void work_wait(struct work *work);
+void work_finish(struct work *work);
+/* Both take over the caller's reference. Pushing ignores capture and the legacy stream. */
+void stream_push(struct stream *stream, struct work *work);
+CUresult stream_submit(struct stream *stream, struct work *work);
+void stream_push_wait(struct stream *stream, struct work *after);
+struct stream *stream_new(struct context *context, unsigned flags);
+void stream_close(struct object *stream);
+CUresult stream_find(CUstream handle, struct stream **stream);
+/* The same, for commands, which need the stream's context to be current. */
+CUresult stream_find_current(CUstream handle, struct stream **stream);
+CUresult stream_drain(struct stream *stream);
+void context_drain(struct context *context);
+
+/* capture.c and graph.c */
+
+struct graph {
+  struct object object;
+  struct work *first, *last;
+  struct object **user_objects;
+  size_t user_object_count;
+};
+struct capture {
+  struct object object;
+  struct graph *graph;
+  CUgraph graph_handle;
+  struct stream *origin; /* NULL once it has ended */
+  CUstreamCaptureMode mode;
+  pthread_t thread;
+  cuuint64_t id;
+  bool invalidated;
+};
+CUresult capture_invalidate(struct capture *capture, CUresult error);
+CUresult capture_check_unsafe_call(void);
+CUresult capture_check_context(const struct context *context, bool blocking_only);
+CUresult capture_add(struct stream *stream, struct work *work);
+void capture_leave(struct stream *stream);
+struct graph *graph_new(CUgraph *handle);
+
+/* memory.c */
+
+enum memory_sort { SORT_DEVICE, SORT_MANAGED, SORT_PINNED, SORT_REGISTERED, SORT_POOLED, SORT_MAPPED };
+struct memory {
+  struct object object;
+  enum memory_sort sort;
+  CUdevice device;
+  struct pool *pool;
+  struct object *physical; /* of a mapping, like the next */
+  bool access[DEVICE_LIMIT];
+  bool charged; /* against the device's memory */
+};
+struct pool {
+  struct object object;
+  CUdevice device;
+  bool access[DEVICE_LIMIT];
+  size_t cached, threshold;
+};
+/* A NULL address allocates. */
+struct memory *memory_new(enum memory_sort sort, struct context *context, CUdevice device, void *address, size_t size);
+struct memory *memory_at(uintptr_t address);
+CUresult memory_find_start(uintptr_t address, unsigned sorts, struct memory **memory);
+CUresult memory_find_range(uintptr_t address, size_t size, struct memory **memory);
+CUresult memory_check_reach(const struct memory *memory, const struct context *context);
+CUresult access_update(bool *access, const CUmemAccessDesc *descriptions, size_t count);
+
+#pragma GCC visibility pop
+
+#endif

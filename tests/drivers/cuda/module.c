@@ -1,0 +1,257 @@
+/* Modules and launches. An image is PTX, a cubin or a fatbin on the outside, and inside names a host library. */
+#include "driver.h"
+#include "kernel_abi.h"
+
+#include <elf.h>
+#include <limits.h>
+#include <nvrtc.h>
+#include <stdio.h>
+
+enum { FATBIN_HEADER_SIZE = 16, FUNCTION_NAME_CAPACITY = 256 };
+
+struct module {
+  struct object object;
+  void *library;
+  struct function *functions;
+};
+
+struct function {
+  struct object object;
+  struct module *module;
+  const struct kernel_description *kernel;
+  int shared_limit;
+  struct function *next;
+  char name[FUNCTION_NAME_CAPACITY];
+};
+
+/* Like the real driver, it believes the image's own headers, so a truncated one is read past its end. */
+static CUresult find_library(const char *image, char *path) {
+  size_t size;
+  CUresult refusal = CUDA_ERROR_NO_BINARY_FOR_GPU;
+  if (strncmp(image, ELFMAG, SELFMAG) == 0) {
+    Elf64_Ehdr header;
+    memcpy(&header, image, sizeof header);
+    size = header.e_shoff + (size_t)header.e_shnum * header.e_shentsize;
+  } else if (strncmp(image, "\x50\xED\x55\xBA", 4) == 0) {
+    memcpy(&size, image + FATBIN_HEADER_SIZE - sizeof size, sizeof size);
+    size += FATBIN_HEADER_SIZE;
+  } else {
+    size = strlen(image);
+    refusal = strstr(image, ".version") ? CUDA_ERROR_INVALID_PTX : CUDA_ERROR_INVALID_IMAGE;
+  }
+  const char *start = memmem(image, size, IMAGE_OPENING, strlen(IMAGE_OPENING));
+  const char *end = memmem(image, size, IMAGE_CLOSING, strlen(IMAGE_CLOSING));
+  if (!start || end < start) return refusal;
+  start += strlen(IMAGE_OPENING);
+  (void)snprintf(path, PATH_MAX, "%.*s", (int)(end - start), start);
+  return CUDA_SUCCESS;
+}
+
+/* The double runs no PTX, so hand-written PTX says the same in a comment: "// CUDA C: <source on one line>". */
+static CUresult compile_comment(const char *ptx, char *path) {
+  static const char opening[] = "// CUDA C: ";
+  const char *comment = strstr(ptx, opening);
+  void *nvrtc = comment ? dlopen("libnvrtc.so.13", RTLD_NOW) : NULL;
+  if (!nvrtc) return CUDA_ERROR_INVALID_PTX;
+#define NVRTC(name) (__extension__(__typeof__(name) *) dlsym(nvrtc, #name))
+  comment += strlen(opening);
+  char *source = checked(strndup(comment, strcspn(comment, "\n"))), image[2 * PATH_MAX] = "";
+  nvrtcProgram program = NULL;
+  NVRTC(nvrtcCreateProgram)(&program, source, NULL, 0, NULL, NULL);
+  if (NVRTC(nvrtcCompileProgram)(program, 0, NULL) == NVRTC_SUCCESS) NVRTC(nvrtcGetPTX)(program, image);
+  NVRTC(nvrtcDestroyProgram)(&program);
+  free(source);
+  return find_library(image, path);
+}
+
+static CUresult open_image(const char *image, void **library) {
+  char path[PATH_MAX];
+  CUresult result = find_library(image, path);
+  if (result == CUDA_ERROR_INVALID_PTX) result = compile_comment(image, path);
+  TRY(result);
+  *library = dlopen(path, RTLD_NOW);
+  return *library ? CUDA_SUCCESS : CUDA_ERROR_INVALID_IMAGE;
+}
+
+static void write_log(unsigned count, const CUjit_option *options, void **values, CUjit_option buffer,
+                      const char *text) {
+  char *log = NULL;
+  for (unsigned i = 0; i < count; i++)
+    if (options[i] == buffer) log = values[i];
+  /* Each buffer's size is the option that follows it in the enumeration. */
+  for (unsigned i = 0; i < count; i++)
+    if (log && options[i] == buffer + 1) {
+      (void)snprintf(log, (uintptr_t)values[i], "%s", text);
+      values[i] = as_pointer(strlen(log));
+    }
+}
+
+static void destroy_functions(struct object *object) {
+  for (struct function *function = ((struct module *)object)->functions, *next; function; function = next) {
+    next = function->next;
+    object_destroy(&function->object);
+  }
+}
+
+CUresult cuModuleLoadDataEx(CUmodule *handle, const void *image, unsigned count, CUjit_option *options, void **values) {
+  ENTER(NEEDS_CONTEXT | UNSAFE);
+  void *library = NULL;
+  REQUIRE(image);
+  TRY(context_current()->fault);
+  pthread_mutex_unlock(&driver_lock);
+  const CUresult result = open_image(image, &library);
+  pthread_mutex_lock(&driver_lock);
+  write_log(count, options, values, CU_JIT_INFO_LOG_BUFFER, "");
+  write_log(count, options, values, CU_JIT_ERROR_LOG_BUFFER, result ? "error: not a whole image of the double's" : "");
+  TRY(result);
+  struct module *module = object_new(sizeof *module, context_current());
+  module->object.on_destroy = destroy_functions;
+  module->library = library;
+  *handle = object_publish(&module->object, CUDA_DOUBLE_MODULE);
+  return CUDA_SUCCESS;
+}
+
+CUresult cuModuleLoadData(CUmodule *handle, const void *image) {
+  return cuModuleLoadDataEx(handle, image, 0, NULL, NULL);
+}
+
+CUresult cuModuleUnload(CUmodule handle) {
+  ENTER(NEVER_FAILS | UNSAFE);
+  struct object *module;
+  FIND(module, MODULE, handle);
+  TRY(context_require(module->context));
+  return object_destroy_idle(module);
+}
+
+CUresult cuModuleGetFunction(CUfunction *handle, CUmodule module_handle, const char *name) {
+  ENTER(NEEDS_CONTEXT);
+  struct module *module;
+  FIND(module, MODULE, module_handle);
+  struct function *function = module->functions;
+  while (function && strcmp(function->name, name) != 0) function = function->next;
+  if (!function) {
+    char symbol[FUNCTION_NAME_CAPACITY];
+    (void)snprintf(symbol, sizeof symbol, "describe_%s", name);
+    const struct kernel_description *kernel = dlsym(module->library, symbol);
+    /* Without extern "C" the kernel itself has a mangled name. */
+    if (!kernel || !dlsym(module->library, name)) return CUDA_ERROR_NOT_FOUND;
+    function = object_new(sizeof *function, module->object.context);
+    function->module = module;
+    function->kernel = kernel;
+    function->shared_limit = DEFAULT_SHARED_SIZE;
+    (void)snprintf(function->name, sizeof function->name, "%s", name);
+    function->next = module->functions;
+    module->functions = function;
+    object_publish(&function->object, CUDA_DOUBLE_FUNCTION);
+  }
+  *handle = as_pointer(function->object.handle);
+  return CUDA_SUCCESS;
+}
+
+CUresult cuFuncGetAttribute(int *value, CUfunction_attribute attribute, CUfunction handle) {
+  ENTER(0);
+  const struct function *function;
+  FIND(function, FUNCTION, handle);
+  *value = attribute == CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK           ? MAX_BLOCK_SIZE
+           : attribute == CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES ? function->shared_limit
+                                                                          : 0;
+  return CUDA_SUCCESS;
+}
+
+CUresult cuFuncSetAttribute(CUfunction handle, CUfunction_attribute attribute, int value) {
+  ENTER(0);
+  struct function *function;
+  FIND(function, FUNCTION, handle);
+  REQUIRE(attribute == CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES && value >= 0 && value <= MAX_SHARED_SIZE);
+  function->shared_limit = value;
+  return CUDA_SUCCESS;
+}
+
+CUresult cuFuncGetName(const char **name, CUfunction handle) {
+  ENTER(0);
+  const struct function *function;
+  FIND(function, FUNCTION, handle);
+  *name = function->name;
+  return CUDA_SUCCESS;
+}
+
+/* With the number of parameters as `index`, gives the size of them all. */
+static size_t parameter_offset(const struct kernel_description *kernel, size_t index) {
+  size_t offset = 0;
+  for (size_t i = 0; i < index; i++) {
+    const size_t alignment = kernel->parameters[i + 1].alignment;
+    offset = (offset + kernel->parameters[i].size + alignment - 1) / alignment * alignment;
+  }
+  return offset;
+}
+
+CUresult cuFuncGetParamInfo(CUfunction handle, size_t index, size_t *offset, size_t *size) {
+  ENTER(NEVER_FAILS);
+  const struct function *function;
+  FIND(function, FUNCTION, handle);
+  REQUIRE(offset && index < function->kernel->parameter_count);
+  *offset = parameter_offset(function->kernel, index);
+  if (size) *size = function->kernel->parameters[index].size;
+  return CUDA_SUCCESS;
+}
+
+struct launch {
+  const struct kernel_description *kernel;
+  struct kernel_index grid_size, block_size;
+  void *arguments[]; /* followed by their values */
+};
+
+static CUresult run_launch(void *data) {
+  const struct launch *launch = data;
+  const int finished = grid_run(launch->kernel, launch->grid_size, launch->block_size, launch->arguments);
+  return finished ? CUDA_SUCCESS : CUDA_ERROR_LAUNCH_FAILED;
+}
+
+static bool fits(struct kernel_index size, CUdevice_attribute first_limit) {
+  const int *limits = &machine.attributes[first_limit];
+  return size.x - 1 < (unsigned)limits[0] && size.y - 1 < (unsigned)limits[1] && size.z - 1 < (unsigned)limits[2];
+}
+
+static CUresult take_arguments(struct work *work, const struct context *context, void *const *values) {
+  struct launch *launch = work->data;
+  const struct kernel_description *kernel = launch->kernel;
+  for (unsigned i = 0; i < kernel->parameter_count; i++) {
+    char *value = (char *)&launch->arguments[kernel->parameter_count] + parameter_offset(kernel, i);
+    launch->arguments[i] = memcpy(value, values[i], kernel->parameters[i].size);
+    uintptr_t address = 0;
+    if (kernel->parameters[i].is_pointer) memcpy(&address, value, sizeof address);
+    if (!address) continue;
+    struct memory *memory;
+    FIND(memory, MEMORY, address);
+    TRY(memory_check_reach(memory, context));
+    work_use(work, &memory->object);
+  }
+  return CUDA_SUCCESS;
+}
+
+CUresult cuLaunchKernel(CUfunction handle, unsigned grid_x, unsigned grid_y, unsigned grid_z, unsigned block_x,
+                        unsigned block_y, unsigned block_z, unsigned shared_size, CUstream stream_handle, void **values,
+                        void **extra) {
+  ENTER(0);
+  struct function *function;
+  struct stream *stream;
+  FIND(function, FUNCTION, handle);
+  TRY(stream_find_current(stream_handle, &stream));
+  if (function->object.context != stream->object.context) return CUDA_ERROR_INVALID_HANDLE;
+  const struct kernel_description *kernel = function->kernel;
+  const struct launch launch = {kernel, {grid_x, grid_y, grid_z}, {block_x, block_y, block_z}};
+  REQUIRE(fits(launch.grid_size, CU_DEVICE_ATTRIBUTE_MAX_GRID_DIM_X));
+  REQUIRE(fits(launch.block_size, CU_DEVICE_ATTRIBUTE_MAX_BLOCK_DIM_X));
+  REQUIRE(block_x * block_y * block_z <= MAX_BLOCK_SIZE && shared_size <= (unsigned)function->shared_limit);
+  REQUIRE(!extra && (values || !kernel->parameter_count));
+
+  const size_t count = kernel->parameter_count;
+  struct work *work = work_new(run_launch, NULL, 0);
+  work->data = checked(malloc(sizeof launch + count * sizeof(void *) + parameter_offset(kernel, count)));
+  memcpy(work->data, &launch, sizeof launch);
+  work_use(work, &function->module->object);
+  const CUresult result = take_arguments(work, stream->object.context, values);
+  if (!result) return stream_submit(stream, work);
+  object_release(&work->object);
+  return result;
+}
