@@ -49,7 +49,7 @@ if(BUILD_TESTING)
   find_path(INTEROP_CRITERION_INCLUDE_DIR criterion/criterion.h)
   if(INTEROP_CRITERION_INCLUDE_DIR)
     list(APPEND folders tests/support tests/drivers/cuda tests/drivers/level_zero tests/unit tests/conformance
-         tests/cuda tests/level_zero tests/dlpack tests/stress tests/faults tests/abi)
+         tests/cuda tests/level_zero tests/dlpack tests/stress tests/faults tests/tools tests/abi)
   else()
     message(STATUS "libinterop: skipping the test suites; install libcriterion-dev to build them")
   endif()
