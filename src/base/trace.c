@@ -1,5 +1,7 @@
 #include "base/trace.h"
 
+#include "base/json.h"
+
 #include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
@@ -12,11 +14,7 @@
 #include <time.h>
 #include <unistd.h>
 
-enum {
-  MAX_TEXT = 1024,                    /* longer names are cut */
-  MAX_EVENT = 3 * 6 * MAX_TEXT + 512, /* three texts, with every byte escaped */
-  PENDING_SIZE = 128 * 1024
-};
+enum { PENDING_SIZE = 128 * 1024, MAX_EVENT = 2 * JSON_MAX_ESCAPED + 512 };
 
 /* Every flush ends the file with this and the next one overwrites it, so even a crash leaves valid JSON. */
 static const char closing[] = "\n]}\n";
@@ -43,36 +41,7 @@ __attribute__((format(printf, 1, 2))) static void put(const char *format, ...) {
   va_end(values);
 }
 
-/* The bytes of the character at `text`, or 0 if it is cut short, overlong, a surrogate or past U+10FFFF. */
-static size_t utf8_length(const unsigned char *text) {
-  if (text[0] < 0x80) return 1;
-  if (text[0] < 0xc2 || text[0] > 0xf4) return 0;
-  const size_t length = text[0] < 0xe0 ? 2 : text[0] < 0xf0 ? 3 : 4;
-  uint32_t code = text[0] & (0x7fU >> length);
-  for (size_t i = 1; i < length; i++) {
-    if ((text[i] & 0xc0) != 0x80) return 0;
-    code = code << 6 | (text[i] & 0x3fU);
-  }
-  static const uint32_t lowest[] = {0, 0, 0x80, 0x800, 0x10000};
-  return code < lowest[length] || code > 0x10ffff || (code >= 0xd800 && code <= 0xdfff) ? 0 : length;
-}
-
-/* The inside of a JSON string. */
-static void put_text(const char *text) {
-  const unsigned char *bytes = (const unsigned char *)text;
-  for (size_t at = 0; at < MAX_TEXT && bytes[at] != 0;) {
-    const size_t length = utf8_length(bytes + at);
-    if (length == 0) {
-      put("\\ufffd");
-    } else if (bytes[at] < 0x20 || bytes[at] == '"' || bytes[at] == '\\') {
-      put("\\u%04x", bytes[at]);
-    } else {
-      memcpy(trace.pending + trace.used, bytes + at, length);
-      trace.used += length;
-    }
-    at += length == 0 ? 1 : length;
-  }
-}
+static void put_text(const char *text) { trace.used += json_escape(trace.pending + trace.used, text); }
 
 static int write_at(const char *bytes, size_t size, off_t offset) {
   while (size > 0) {
