@@ -1,0 +1,18 @@
+if(NOT EXISTS ${PROJECT_SOURCE_DIR}/src/core/queue.c) # nothing links without the core
+  return()
+endif()
+add_executable(interop-bench footprint.c growth.c main.c measure.c report.c rows.c workload.c)
+target_include_directories(interop-bench PRIVATE ${PROJECT_SOURCE_DIR}/src)
+target_link_libraries(interop-bench PRIVATE interop::experimental Threads::Threads m ${CMAKE_DL_LIBS})
+
+if(INTEROP_HAS_CUDA)
+  target_sources(interop-bench PRIVATE cuda_launch.c cuda_memory.c cuda_threads.c raw_cuda.c)
+  target_include_directories(interop-bench SYSTEM PRIVATE ${INTEROP_CUDA_INCLUDE_DIR})
+endif()
+if(INTEROP_HAS_OPENCL)
+  target_sources(interop-bench PRIVATE opencl_launch.c raw_opencl.c)
+  target_include_directories(interop-bench SYSTEM PRIVATE ${INTEROP_OPENCL_INCLUDE_DIR})
+endif()
+if(INTEROP_HAS_CUDA AND INTEROP_HAS_OPENCL)
+  target_sources(interop-bench PRIVATE round_trip.c)
+endif()

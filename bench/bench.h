@@ -1,0 +1,70 @@
+/* What a row of the benchmark is, and what it measures with. */
+#ifndef BENCH_BENCH_H
+#define BENCH_BENCH_H
+
+#include <interop/interop.h>
+
+#define COUNT_OF(array) (sizeof(array) / sizeof *(array))
+
+/* A row's figure. The first two compare the library with a baseline, and the rest stand alone. */
+enum unit { TIMES_THE_TIME, TIMES_THE_RATE, NANOSECONDS, MICROSECONDS, KIBIBYTES };
+
+struct row {
+  const char *name, *description;
+  void (*run)(void); /* NULL if the build lacks a backend that it needs */
+  enum unit unit;
+  double target;       /* a floor for TIMES_THE_RATE, else a ceiling; 0 for none */
+  const char *disable; /* added to $INTEROP_DISABLE, in a process of the row's own */
+};
+
+enum outcome { NOT_RUN, MEASURED, SKIPPED, FAILED };
+
+struct result {
+  enum outcome outcome;
+  size_t samples;
+  double median, quartiles[2], interval[2]; /* the last is the median's 95% confidence interval */
+  double library_ns, baseline_ns;           /* medians for one operation; 0 if the figure stands alone */
+  char devices[256], reason[1024];
+};
+
+struct options {
+  bool is_quick;
+  double seconds; /* of samples in a row */
+};
+
+extern struct options options;
+extern const struct row rows[];
+extern const size_t row_count;
+
+/* Runs a row in this process. If it fails, `result` says why and the process ends. */
+void run_row(const struct row *row, struct result *result);
+
+/* Both leave the row at once, without cleaning up. Skip only before creating anything large. */
+__attribute__((noreturn, format(printf, 1, 2))) void fail(const char *format, ...);
+__attribute__((noreturn, format(printf, 1, 2))) void skip(const char *format, ...);
+
+#define CHECK(call) ((call) == INTEROP_OK ? (void)0 : fail("%s", interop_last_error()->message))
+
+/* Names the device in the result, or skips the row if it is absent. */
+interop_device *need_device(const char *selector);
+
+static inline size_t full_or_quick(size_t full, size_t quick) { return options.is_quick ? quick : full; }
+
+/* Does a short run of work, to its end on the device, and returns how many operations that was. */
+typedef size_t round_function(void *state);
+
+/* In a round, these leave what comes before, or after, out of its time. */
+void restart_clock(void);
+void stop_clock(void);
+
+/* Each of these gives the row its figure. */
+void compare_rounds(round_function *library, round_function *baseline, void *state);
+void time_rounds(round_function *library, void *state, size_t samples);
+void report_bytes(double bytes);
+
+void print_table_head(void);
+void print_table_row(const struct row *row, const struct result *result);
+/* Prints to standard output if `path` is NULL. Returns false if the file couldn't be written. */
+bool write_json(const char *path, const struct result *results);
+
+#endif

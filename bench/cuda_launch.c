@@ -1,0 +1,229 @@
+/* Launches, events, conversions and graphs on CUDA. */
+#include "raw_cuda.h"
+#include "rows.h"
+
+enum { GRAPH_KERNELS = 100, CONVERSIONS = 20000, CONVERSION_SAMPLES = 201 };
+
+struct launches {
+  struct cuda_workload cuda;
+  interop_queue *queues[2]; /* the first is the workload's */
+  CUstream streams[2];
+  CUevent events[2];
+  interop_graph *graph;
+  CUgraphExec raw_graph;
+};
+
+static void open_launches(struct launches *on) {
+  *on = (struct launches){0};
+  cuda_workload_open(&on->cuda, need_device("cuda"));
+  on->queues[0] = on->cuda.work.queue;
+  CHECK(interop_queue_create(NULL, on->cuda.work.device, 0, &on->queues[1]));
+  for (size_t i = 0; i < 2; i++) {
+    CHECK(interop_cuda_queue_get_native(on->queues[i], &on->streams[i]));
+    CUDA_CALL(cuEventCreate, &on->events[i], CU_EVENT_DISABLE_TIMING);
+  }
+}
+
+static void close_launches(struct launches *on) {
+  for (size_t i = 0; i < 2; i++) CUDA_CALL(cuEventDestroy, on->events[i]);
+  interop_queue_release(on->queues[1]);
+  workload_close(&on->cuda.work);
+}
+
+static void compare_launches(round_function *library, round_function *baseline) {
+  struct launches on;
+  open_launches(&on);
+  compare_rounds(library, baseline, &on);
+  close_launches(&on);
+}
+
+void row_noise(void) { compare_launches(cuda_workload_round, cuda_workload_round); }
+
+void row_launch(void) { compare_launches(workload_round, cuda_workload_round); }
+
+/* The library has to make its context current and restore the thread's at every call. */
+static size_t library_without_context(void *state) {
+  struct cuda_workload *cuda = state;
+  CUDA_CALL(cuCtxSetCurrent, NULL);
+  const size_t launches = workload_round(state);
+  CUDA_CALL(cuCtxSetCurrent, cuda->context);
+  return launches;
+}
+
+void row_launch_no_context(void) { compare_launches(library_without_context, cuda_workload_round); }
+
+static size_t library_events(void *state) {
+  struct workload *work = state;
+  for (size_t i = 0; i < work->round_size; i++) {
+    workload_launch(work, work->queue);
+    interop_event *event;
+    CHECK(interop_queue_record_event(work->queue, &event));
+    interop_event_release(event);
+  }
+  CHECK(interop_queue_wait(work->queue));
+  return work->round_size;
+}
+
+static size_t raw_events(void *state) {
+  struct launches *on = state;
+  for (size_t i = 0; i < on->cuda.work.round_size; i++) {
+    cuda_workload_launch(&on->cuda, on->streams[0]);
+    CUDA_CALL(cuEventRecord, on->events[0], on->streams[0]);
+  }
+  CUDA_CALL(cuStreamSynchronize, on->streams[0]);
+  return on->cuda.work.round_size;
+}
+
+void row_launch_event(void) { compare_launches(library_events, raw_events); }
+
+static size_t library_waits(void *state) {
+  struct workload *work = state;
+  for (size_t i = 0; i < work->round_size / 4; i++) {
+    workload_launch(work, work->queue);
+    CHECK(interop_queue_wait(work->queue));
+  }
+  return work->round_size / 4;
+}
+
+static size_t raw_waits(void *state) {
+  struct cuda_workload *cuda = state;
+  for (size_t i = 0; i < cuda->work.round_size / 4; i++) {
+    cuda_workload_launch(cuda, cuda->stream);
+    CUDA_CALL(cuStreamSynchronize, cuda->stream);
+  }
+  return cuda->work.round_size / 4;
+}
+
+void row_launch_wait(void) { compare_launches(library_waits, raw_waits); }
+
+/* As a user writes it: the stream and the three pointers are looked up every time. */
+static int launch_natively(interop_queue *queue, void *closure) {
+  struct cuda_workload *cuda = closure;
+  CUstream stream;
+  CHECK(interop_cuda_queue_get_native(queue, &stream));
+  for (size_t i = 0; i < WORKLOAD_BUFFERS; i++) {
+    uint32_t *words;
+    CHECK(interop_cuda_buffer_get_native(cuda->work.buffers[i], queue, cuda->work.args[i].access, &words));
+    cuda->addresses[i] = (CUdeviceptr)words;
+  }
+  cuda_workload_launch(cuda, stream);
+  return 0;
+}
+
+static size_t library_native_commands(void *state) {
+  struct workload *work = state;
+  const interop_callback callback = {.run = launch_natively, .closure = state};
+  for (size_t i = 0; i < work->round_size; i++)
+    CHECK(interop_queue_native_command(work->queue, &callback, WORKLOAD_BUFFERS, work->args));
+  CHECK(interop_queue_wait(work->queue));
+  return work->round_size;
+}
+
+void row_launch_native(void) { compare_launches(library_native_commands, cuda_workload_round); }
+
+static size_t library_hops(void *state) {
+  struct launches *on = state;
+  const size_t hops = on->cuda.work.round_size / 2;
+  for (size_t i = 0; i < hops; i++) workload_launch(&on->cuda.work, on->queues[i % 2]);
+  CHECK(interop_queue_wait(on->queues[(hops - 1) % 2]));
+  return hops;
+}
+
+static size_t raw_hops(void *state) {
+  struct launches *on = state;
+  const size_t hops = on->cuda.work.round_size / 2;
+  for (size_t i = 0; i < hops; i++) {
+    if (i > 0) CUDA_CALL(cuStreamWaitEvent, on->streams[i % 2], on->events[(i - 1) % 2], 0);
+    cuda_workload_launch(&on->cuda, on->streams[i % 2]);
+    CUDA_CALL(cuEventRecord, on->events[i % 2], on->streams[i % 2]);
+  }
+  CUDA_CALL(cuStreamSynchronize, on->streams[(hops - 1) % 2]);
+  return hops;
+}
+
+void row_hop(void) { compare_launches(library_hops, raw_hops); }
+
+static size_t get_streams(void *state) {
+  const struct cuda_workload *cuda = state;
+  CUstream stream = NULL;
+  for (size_t i = 0; i < CONVERSIONS; i++) CHECK(interop_cuda_queue_get_native(cuda->work.queue, &stream));
+  if (stream != cuda->stream) fail("wrong result: the queue's stream changed");
+  return CONVERSIONS;
+}
+
+void row_get_native(void) {
+  struct cuda_workload cuda;
+  cuda_workload_open(&cuda, need_device("cuda"));
+  time_rounds(get_streams, &cuda, CONVERSION_SAMPLES);
+  workload_close(&cuda.work);
+}
+
+static size_t borrow_streams(void *state) {
+  const struct cuda_workload *cuda = state;
+  const size_t count = full_or_quick(CONVERSIONS, 8);
+  for (size_t i = 0; i < count; i++) {
+    interop_queue *queue;
+    CHECK(interop_cuda_queue_make_from_native(NULL, cuda->work.device, cuda->stream, INTEROP_BORROW, &queue));
+    interop_queue_release(queue);
+  }
+  return count;
+}
+
+void row_borrow(void) {
+  struct cuda_workload cuda;
+  cuda_workload_open(&cuda, need_device("cuda"));
+  CUDA_CALL(cuStreamCreate, &cuda.stream, CU_STREAM_NON_BLOCKING);
+  time_rounds(borrow_streams, &cuda, CONVERSION_SAMPLES);
+  /* The stream must have outlived its borrowers. */
+  cuda_workload_round(&cuda);
+  CUDA_CALL(cuStreamDestroy, cuda.stream);
+  workload_close(&cuda.work);
+}
+
+static size_t library_replay(void *state) {
+  struct launches *on = state;
+  CHECK(interop_queue_replay(on->queues[0], on->graph));
+  CHECK(interop_queue_wait(on->queues[0]));
+  on->cuda.work.launches += GRAPH_KERNELS;
+  return 1;
+}
+
+static size_t raw_replay(void *state) {
+  struct launches *on = state;
+  CUDA_CALL(cuGraphLaunch, on->raw_graph, on->streams[0]);
+  CUDA_CALL(cuStreamSynchronize, on->streams[0]);
+  on->cuda.work.launches += GRAPH_KERNELS;
+  return 1;
+}
+
+static size_t raw_plain_launches(void *state) {
+  struct cuda_workload *cuda = state;
+  for (size_t i = 0; i < GRAPH_KERNELS; i++) cuda_workload_launch(cuda, cuda->stream);
+  CUDA_CALL(cuStreamSynchronize, cuda->stream);
+  return 1;
+}
+
+static void compare_replays(round_function *baseline) {
+  struct launches on;
+  open_launches(&on);
+  CHECK(interop_queue_begin_recording(on.queues[0]));
+  for (size_t i = 0; i < GRAPH_KERNELS; i++) workload_launch(&on.cuda.work, on.queues[0]);
+  CHECK(interop_queue_end_recording(on.queues[0], &on.graph));
+
+  CUgraph captured;
+  CUDA_CALL(cuStreamBeginCapture, on.streams[1], CU_STREAM_CAPTURE_MODE_THREAD_LOCAL);
+  for (size_t i = 0; i < GRAPH_KERNELS; i++) cuda_workload_launch(&on.cuda, on.streams[1]);
+  CUDA_CALL(cuStreamEndCapture, on.streams[1], &captured);
+  CUDA_CALL(cuGraphInstantiateWithFlags, &on.raw_graph, captured, 0);
+  on.cuda.work.launches = 0; /* recording runs nothing */
+
+  compare_rounds(library_replay, baseline, &on);
+  CUDA_CALL(cuGraphExecDestroy, on.raw_graph);
+  CUDA_CALL(cuGraphDestroy, captured);
+  interop_graph_release(on.graph);
+  close_launches(&on);
+}
+
+void row_replay(void) { compare_replays(raw_replay); }
+
+void row_replay_gain(void) { compare_replays(raw_plain_launches); }

@@ -1,0 +1,51 @@
+/* Hand-written CUDA on the library's own function, memory and stream, so that only the submission differs. */
+#ifndef BENCH_RAW_CUDA_H
+#define BENCH_RAW_CUDA_H
+
+#include "raw.h"
+#include "workload.h"
+
+#include <interop/cuda.h>
+
+/* clang-format off */
+#define RAW_CUDA_FUNCTIONS(X) \
+  X(cuCtxSetCurrent) X(cuLaunchKernel) \
+  X(cuEventCreate) X(cuEventDestroy) X(cuEventRecord) \
+  X(cuStreamCreate) X(cuStreamDestroy) X(cuStreamSynchronize) X(cuStreamWaitEvent) \
+  X(cuStreamBeginCapture) X(cuStreamEndCapture) \
+  X(cuGraphInstantiateWithFlags) X(cuGraphLaunch) X(cuGraphExecDestroy) X(cuGraphDestroy) \
+  X(cuMemAlloc) X(cuMemFree) X(cuMemHostAlloc) X(cuMemFreeHost) X(cuMemHostRegister) X(cuMemHostUnregister) \
+  X(cuMemPoolCreate) X(cuMemPoolSetAttribute) X(cuMemPoolDestroy) X(cuMemAllocFromPoolAsync) X(cuMemFreeAsync) \
+  X(cuMemsetD32Async) X(cuMemcpyHtoDAsync) X(cuMemcpyDtoHAsync) X(cuMemcpyDtoDAsync) \
+  X(cuMemCreate) X(cuMemRelease) X(cuMemAddressReserve) X(cuMemAddressFree) X(cuMemMap) X(cuMemUnmap) \
+  X(cuMemSetAccess) X(cuMemExportToShareableHandle)
+/* clang-format on */
+
+extern struct raw_cuda { RAW_CUDA_FUNCTIONS(RAW_MEMBER) } raw_cuda;
+
+#define CUDA_CALL(name, ...) raw_check(#name, (int)raw_cuda.name(__VA_ARGS__))
+
+struct cuda_workload {
+  struct workload work;
+  CUmemLocation location;
+  CUcontext context;
+  CUstream stream;
+  CUfunction function;
+  CUdeviceptr addresses[WORKLOAD_BUFFERS];
+  void *parameters[WORKLOAD_BUFFERS];
+};
+
+/* Leaves the device's primary context current, as a CUDA program has it. */
+void cuda_workload_open(struct cuda_workload *cuda, interop_device *device);
+
+CUdeviceptr cuda_address_of(interop_buffer *buffer, interop_queue *queue);
+
+static inline void cuda_workload_launch(struct cuda_workload *cuda, CUstream stream) {
+  CUDA_CALL(cuLaunchKernel, cuda->function, 1, 1, 1, WORKLOAD_ITEMS, 1, 1, 0, stream, cuda->parameters, NULL);
+  cuda->work.launches++;
+}
+
+/* Launches through the driver, then waits. `state` starts with a cuda_workload. */
+round_function cuda_workload_round;
+
+#endif

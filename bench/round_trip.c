@@ -1,0 +1,218 @@
+/* CUDA fills a buffer, OpenCL increments it, and CUDA reads the last word: by the library, and by each route by hand.
+ */
+#include "raw_cuda.h"
+#include "raw_opencl.h"
+#include "rows.h"
+
+/* From cl_khr_external_memory, whose names differ between versions of the headers. */
+enum { OPAQUE_FD_HANDLE = 0x2060, DEVICE_HANDLE_LIST = 0x2051, DEVICE_HANDLE_LIST_END = 0 };
+typedef cl_int hand_over_function(cl_command_queue, cl_uint, const cl_mem *, cl_uint, const cl_event *, cl_event *);
+
+struct trip {
+  struct cuda_workload cuda;
+  size_t size;
+  uint32_t value; /* new at every trip, so that a stale copy shows */
+  interop_range range;
+  interop_queue *opencl_queue;
+  interop_kernel *increment;
+  interop_buffer *buffer;
+
+  /* The hand-written routes use the same stream, queue and kernel, on memory of their own. */
+  interop_route route;
+  cl_context context;
+  cl_command_queue queue;
+  cl_kernel kernel;
+  CUdeviceptr home, shared; /* what CUDA works on, and its mapping of `memory` */
+  cl_mem memory, pinned_memory;
+  void *pinned;
+  hand_over_function *acquire, *release;
+};
+
+static size_t check_last_word(const struct trip *trip, uint32_t last) {
+  if (last != trip->value + 1) fail("wrong result: the last word is %u, not %u", last, trip->value + 1);
+  return 1;
+}
+
+static size_t library_trip(void *state) {
+  struct trip *trip = state;
+  interop_queue *cuda = trip->cuda.work.queue;
+  const interop_arg words = interop_arg_buffer(trip->buffer, INTEROP_READ_WRITE);
+  uint32_t last = 0;
+  trip->value += 2;
+  CHECK(interop_queue_fill(cuda, trip->buffer, &trip->value, sizeof trip->value));
+  CHECK(interop_queue_launch(trip->opencl_queue, trip->increment, &trip->range, 1, &words));
+  CHECK(interop_queue_read(cuda, trip->buffer, trip->size - sizeof last, sizeof last, &last));
+  CHECK(interop_queue_wait(cuda));
+  return check_last_word(trip, last);
+}
+
+static void raw_increment(const struct trip *trip) {
+  OPENCL_CALL(clSetKernelArg, trip->kernel, 0, sizeof(cl_mem), &trip->memory);
+  OPENCL_CALL(clEnqueueNDRangeKernel, trip->queue, trip->kernel, 1, NULL, trip->range.global, trip->range.group, 0,
+              NULL, NULL);
+}
+
+static void raw_increment_shared(const struct trip *trip) {
+  CUstream stream = trip->cuda.stream;
+  if (trip->home != trip->shared) CUDA_CALL(cuMemcpyDtoDAsync, trip->shared, trip->home, trip->size, stream);
+  CUDA_CALL(cuStreamSynchronize, stream);
+  raw_check("clEnqueueAcquireExternalMemObjectsKHR", trip->acquire(trip->queue, 1, &trip->memory, 0, NULL, NULL));
+  raw_increment(trip);
+  raw_check("clEnqueueReleaseExternalMemObjectsKHR", trip->release(trip->queue, 1, &trip->memory, 0, NULL, NULL));
+  OPENCL_CALL(clFinish, trip->queue);
+  if (trip->home != trip->shared) CUDA_CALL(cuMemcpyDtoDAsync, trip->home, trip->shared, trip->size, stream);
+}
+
+static void raw_increment_staged(const struct trip *trip) {
+  CUDA_CALL(cuMemcpyDtoHAsync, trip->pinned, trip->home, trip->size, trip->cuda.stream);
+  CUDA_CALL(cuStreamSynchronize, trip->cuda.stream);
+  OPENCL_CALL(clEnqueueWriteBuffer, trip->queue, trip->memory, CL_FALSE, 0, trip->size, trip->pinned, 0, NULL, NULL);
+  raw_increment(trip);
+  OPENCL_CALL(clEnqueueReadBuffer, trip->queue, trip->memory, CL_TRUE, 0, trip->size, trip->pinned, 0, NULL, NULL);
+  CUDA_CALL(cuMemcpyHtoDAsync, trip->home, trip->pinned, trip->size, trip->cuda.stream);
+}
+
+static size_t raw_trip(void *state) {
+  struct trip *trip = state;
+  uint32_t last = 0;
+  trip->value += 2;
+  CUDA_CALL(cuMemsetD32Async, trip->home, trip->value, trip->size / sizeof last, trip->cuda.stream);
+  (trip->route == INTEROP_ROUTE_STAGED ? raw_increment_staged : raw_increment_shared)(trip);
+  CUDA_CALL(cuMemcpyDtoHAsync, &last, trip->home + trip->size - sizeof last, sizeof last, trip->cuda.stream);
+  CUDA_CALL(cuStreamSynchronize, trip->cuda.stream);
+  return check_last_word(trip, last);
+}
+
+static hand_over_function *find_extension(interop_device *device, const char *name) {
+  cl_platform_id platform;
+  CHECK(interop_opencl_platform_get_native(interop_device_get_platform(device), &platform));
+  void *address = raw_opencl.clGetExtensionFunctionAddressForPlatform(platform, name);
+  if (address == NULL) fail("the OpenCL driver lacks %s", name);
+  hand_over_function *function;
+  memcpy(&function, &address, sizeof function);
+  return function;
+}
+
+static void open_shared_memory(struct trip *trip) {
+  const CUmemAllocationProp properties = {.type = CU_MEM_ALLOCATION_TYPE_PINNED,
+                                          .requestedHandleTypes = CU_MEM_HANDLE_TYPE_POSIX_FILE_DESCRIPTOR,
+                                          .location = trip->cuda.location};
+  const CUmemAccessDesc access = {trip->cuda.location, CU_MEM_ACCESS_FLAGS_PROT_READWRITE};
+  CUmemGenericAllocationHandle allocation;
+  int descriptor;
+  CUDA_CALL(cuMemCreate, &allocation, trip->size, &properties, 0);
+  CUDA_CALL(cuMemAddressReserve, &trip->shared, trip->size, 0, 0, 0);
+  CUDA_CALL(cuMemMap, trip->shared, trip->size, 0, allocation, 0);
+  CUDA_CALL(cuMemSetAccess, trip->shared, trip->size, &access, 1);
+  CUDA_CALL(cuMemExportToShareableHandle, &descriptor, allocation, CU_MEM_HANDLE_TYPE_POSIX_FILE_DESCRIPTOR, 0);
+  CUDA_CALL(cuMemRelease, allocation); /* the mapping keeps it */
+
+  interop_device *device = interop_queue_get_device(trip->opencl_queue);
+  cl_device_id id;
+  CHECK(interop_opencl_device_get_native(device, &id));
+  const cl_mem_properties import[] = {OPAQUE_FD_HANDLE,      (cl_mem_properties)descriptor, DEVICE_HANDLE_LIST,
+                                      (cl_mem_properties)id, DEVICE_HANDLE_LIST_END,        0};
+  cl_int error;
+  trip->memory =
+      raw_opencl.clCreateBufferWithProperties(trip->context, import, CL_MEM_READ_WRITE, trip->size, NULL, &error);
+  raw_check("clCreateBufferWithProperties", error);
+  trip->acquire = find_extension(device, "clEnqueueAcquireExternalMemObjectsKHR");
+  trip->release = find_extension(device, "clEnqueueReleaseExternalMemObjectsKHR");
+}
+
+/* Host memory that is pinned for both drivers. */
+static void open_staging(struct trip *trip) {
+  cl_int error;
+  trip->memory = raw_opencl.clCreateBuffer(trip->context, CL_MEM_READ_WRITE, trip->size, NULL, &error);
+  raw_check("clCreateBuffer", error);
+  trip->pinned_memory = raw_opencl.clCreateBuffer(trip->context, CL_MEM_ALLOC_HOST_PTR, trip->size, NULL, &error);
+  raw_check("clCreateBuffer", error);
+  trip->pinned = raw_opencl.clEnqueueMapBuffer(trip->queue, trip->pinned_memory, CL_TRUE, CL_MAP_READ | CL_MAP_WRITE, 0,
+                                               trip->size, 0, NULL, NULL, &error);
+  raw_check("clEnqueueMapBuffer", error);
+  CUDA_CALL(cuMemHostRegister, trip->pinned, trip->size, 0);
+}
+
+static void open_raw_route(struct trip *trip) {
+  raw_opencl_load();
+  CHECK(interop_opencl_context_get_native(interop_queue_get_context(trip->opencl_queue), &trip->context));
+  CHECK(interop_opencl_queue_get_native(trip->opencl_queue, &trip->queue));
+  CHECK(interop_opencl_kernel_get_native(trip->increment, &trip->kernel));
+  (trip->route == INTEROP_ROUTE_STAGED ? open_staging : open_shared_memory)(trip);
+  trip->home = trip->shared;
+  if (trip->route != INTEROP_ROUTE_SHARED) CUDA_CALL(cuMemAlloc, &trip->home, trip->size);
+}
+
+static void close_raw_route(const struct trip *trip) {
+  OPENCL_CALL(clReleaseMemObject, trip->memory);
+  if (trip->home != trip->shared) CUDA_CALL(cuMemFree, trip->home);
+  if (trip->route == INTEROP_ROUTE_STAGED) {
+    CUDA_CALL(cuMemHostUnregister, trip->pinned);
+    OPENCL_CALL(clEnqueueUnmapMemObject, trip->queue, trip->pinned_memory, trip->pinned, 0, NULL, NULL);
+    OPENCL_CALL(clFinish, trip->queue);
+    OPENCL_CALL(clReleaseMemObject, trip->pinned_memory);
+  } else {
+    CUDA_CALL(cuMemUnmap, trip->shared, trip->size);
+    CUDA_CALL(cuMemAddressFree, trip->shared, trip->size);
+  }
+}
+
+/* The selector of the same GPU under OpenCL, or else of any OpenCL device. */
+static const char *opencl_partner(const interop_device *gpu) {
+  interop_device *devices[64];
+  size_t total;
+  CHECK(interop_device_list(COUNT_OF(devices), devices, &total));
+  for (size_t i = 0; i < total && i < COUNT_OF(devices); i++) {
+    const interop_device_info *info = interop_device_get_info(devices[i]);
+    if (info->backend == INTEROP_BACKEND_OPENCL && interop_device_is_same_hardware(gpu, devices[i]))
+      return info->selector;
+  }
+  return "opencl";
+}
+
+static void open_queues(struct trip *trip, uint32_t flags) {
+  interop_device *gpu = need_device("cuda");
+  interop_device *partner = need_device(opencl_partner(gpu));
+  cuda_workload_open(&trip->cuda, gpu);
+  CHECK(interop_queue_create(NULL, partner, 0, &trip->opencl_queue));
+  interop_route route;
+  CHECK(interop_queue_get_route(trip->cuda.work.queue, trip->opencl_queue, flags, &route));
+  if (route == trip->route) return;
+  interop_queue_release(trip->opencl_queue);
+  workload_close(&trip->cuda.work);
+  skip("the route from CUDA to OpenCL is %s here, not %s", interop_route_name(route), interop_route_name(trip->route));
+}
+
+static void compare_trips(interop_route route, bool is_adopted) {
+  const size_t size = full_or_quick(256, 2) << 20; /* whole 2 MiB pages, as cuMemCreate needs */
+  const uint32_t flags = route == INTEROP_ROUTE_SHARED ? INTEROP_BUFFER_SHAREABLE : 0;
+  struct trip trip = {.size = size, .range = {1, {size / sizeof(uint32_t)}, {256}}, .route = route};
+  open_queues(&trip, flags);
+  interop_queue *cuda = trip.cuda.work.queue;
+  trip.increment = workload_kernel(interop_queue_get_device(trip.opencl_queue), "increment");
+  if (is_adopted) {
+    unsigned char *memory;
+    CUDA_CALL(cuMemAlloc, (CUdeviceptr *)&memory, size);
+    CHECK(interop_cuda_buffer_make_from_native(cuda, memory, size, INTEROP_READ_WRITE, INTEROP_TRANSFER, &trip.buffer));
+  } else {
+    CHECK(interop_buffer_create(cuda, size, 1, flags, &trip.buffer));
+  }
+  open_raw_route(&trip);
+
+  compare_rounds(library_trip, raw_trip, &trip);
+  library_trip(&trip);
+  expect_words(cuda, trip.buffer, trip.value + 1);
+  close_raw_route(&trip);
+  interop_buffer_release(trip.buffer);
+  interop_kernel_release(trip.increment);
+  interop_queue_release(trip.opencl_queue);
+  workload_close(&trip.cuda.work);
+}
+
+void row_trip_shareable(void) { compare_trips(INTEROP_ROUTE_SHARED, false); }
+
+void row_trip_ordinary(void) { compare_trips(INTEROP_ROUTE_DEVICE_COPY, false); }
+
+void row_trip_adopted(void) { compare_trips(INTEROP_ROUTE_DEVICE_COPY, true); }
+
+void row_trip_staged(void) { compare_trips(INTEROP_ROUTE_STAGED, false); }

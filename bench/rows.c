@@ -1,0 +1,55 @@
+#include "rows.h"
+
+#include "bench.h"
+
+#if INTEROP_HAS_CUDA
+#define CUDA(row) row
+#else
+#define CUDA(row) NULL
+#endif
+#if INTEROP_HAS_OPENCL
+#define OPENCL(row) row
+#else
+#define OPENCL(row) NULL
+#endif
+
+const struct row rows[] = {
+    {"noise", "a raw CUDA launch against itself", CUDA(row_noise), TIMES_THE_TIME, 0, NULL},
+    {"launch", "launch with 3 tracked buffers", CUDA(row_launch), TIMES_THE_TIME, 1.03, NULL},
+    {"launch_no_context", "the same with no context current", CUDA(row_launch_no_context), TIMES_THE_TIME, 1.03, NULL},
+    {"launch_event", "launch and event; raw reuses one", CUDA(row_launch_event), TIMES_THE_TIME, 1.05, NULL},
+    {"launch_wait", "launch and wait", CUDA(row_launch_wait), TIMES_THE_TIME, 1.015, NULL},
+    {"launch_native", "launch from a native command", CUDA(row_launch_native), TIMES_THE_TIME, 1.025, NULL},
+    {"hop", "hop between two queues, ordered by a buffer", CUDA(row_hop), TIMES_THE_TIME, 1.06, NULL},
+    {"get_native", "get the native stream", CUDA(row_get_native), NANOSECONDS, 5, NULL},
+    {"borrow", "borrow and release a stream", CUDA(row_borrow), NANOSECONDS, 100, NULL},
+    {"replay", "replay 100 kernels and wait, against a raw graph", CUDA(row_replay), TIMES_THE_TIME, 1.03, NULL},
+    {"replay_gain", "the same against 100 raw launches", CUDA(row_replay_gain), TIMES_THE_RATE, 3.5, NULL},
+    {"allocate", "create, fill and release 1 MiB, against a pool", CUDA(row_allocate), TIMES_THE_TIME, 1.25, NULL},
+    {"allocate_gain", "the same against cuMemAlloc", CUDA(row_allocate_gain), TIMES_THE_RATE, 15, NULL},
+    {"upload", "256 MiB from pinned memory", CUDA(row_upload), TIMES_THE_RATE, 0.98, NULL},
+    {"download", "256 MiB to pinned memory", CUDA(row_download), TIMES_THE_RATE, 0.98, NULL},
+    {"threads", "launches from 8 threads, a queue each", CUDA(row_threads), TIMES_THE_RATE, 0.95, NULL},
+
+    {"live_buffers", "launch with 100,000 live buffers, against 10", row_live_buffers, TIMES_THE_TIME, 1.10, NULL},
+    {"backlog", "a command in a backlog of 100,000, against 1,000", row_backlog, TIMES_THE_TIME, 1.5, NULL},
+    {"memory", "growth of resident memory over 10 million launches", row_memory, KIBIBYTES, 1024, NULL},
+    {"size", "the stripped library", row_size, KIBIBYTES, 300, NULL},
+    {"startup", "load, select and create a queue, with the driver warm", row_startup, MICROSECONDS, 1000, NULL},
+
+    {"opencl_gpu_launch", "launch on an OpenCL GPU", OPENCL(row_opencl_gpu_launch), TIMES_THE_TIME, 1.05, NULL},
+    {"opencl_cpu_noise", "a raw launch on an OpenCL CPU against itself", OPENCL(row_opencl_cpu_noise), TIMES_THE_TIME,
+     0, NULL},
+    {"opencl_cpu_launch", "launch on an OpenCL CPU", OPENCL(row_opencl_cpu_launch), TIMES_THE_TIME, 1.05, NULL},
+
+    {"trip_shareable", "256 MiB from CUDA to OpenCL and back, against shared memory", CUDA(OPENCL(row_trip_shareable)),
+     TIMES_THE_TIME, 1.15, NULL},
+    {"trip_ordinary", "the same for an ordinary buffer, against a device copy each way",
+     CUDA(OPENCL(row_trip_ordinary)), TIMES_THE_TIME, 1.15, NULL},
+    {"trip_adopted", "the same for adopted memory, against a device copy each way", CUDA(OPENCL(row_trip_adopted)),
+     TIMES_THE_TIME, 1.15, NULL},
+    {"trip_staged", "the same with sharing disabled, against pinned staging", CUDA(OPENCL(row_trip_staged)),
+     TIMES_THE_TIME, 1.0, "sharing"},
+};
+
+const size_t row_count = COUNT_OF(rows);

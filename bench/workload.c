@@ -1,0 +1,67 @@
+#include "workload.h"
+
+#include <stdlib.h>
+
+static const char source[] =
+    "INTEROP_KERNEL void accumulate(INTEROP_GLOBAL const uint32_t *a, INTEROP_GLOBAL const uint32_t *b,\n"
+    "                               INTEROP_GLOBAL uint32_t *sum) {\n"
+    "  const size_t i = interop_global_id(0);\n"
+    "  sum[i] += a[i] + b[i];\n"
+    "}\n"
+    "INTEROP_KERNEL void increment(INTEROP_GLOBAL uint32_t *words) { words[interop_global_id(0)] += 1; }\n";
+
+static const uint32_t initial[WORKLOAD_BUFFERS] = {1, 2, 0};
+
+static void release_program(void *program) { interop_program_release(program); }
+
+interop_kernel *workload_kernel(interop_device *device, const char *name) {
+  interop_context *context;
+  CHECK(interop_device_get_default_context(device, &context));
+  interop_program *program = interop_context_get_attachment(context, source);
+  if (program == NULL) {
+    CHECK(interop_program_create(context, INTEROP_FORMAT_PORTABLE, source, sizeof source - 1, NULL, &program));
+    CHECK(interop_context_set_attachment(context, source, program, release_program));
+  }
+  interop_kernel *kernel;
+  CHECK(interop_kernel_create(program, name, &kernel));
+  return kernel;
+}
+
+void workload_open(struct workload *work, interop_device *device) {
+  *work = (struct workload){.device = device,
+                            .kernel = workload_kernel(device, "accumulate"),
+                            .range = {1, {WORKLOAD_ITEMS}, {WORKLOAD_ITEMS}},
+                            .round_size = full_or_quick(256, 8)};
+  CHECK(interop_queue_create(NULL, device, 0, &work->queue));
+  for (size_t i = 0; i < WORKLOAD_BUFFERS; i++) {
+    CHECK(interop_buffer_create(work->queue, WORKLOAD_ITEMS, sizeof(uint32_t), 0, &work->buffers[i]));
+    CHECK(interop_queue_fill(work->queue, work->buffers[i], &initial[i], sizeof initial[i]));
+    work->args[i] = interop_arg_buffer(work->buffers[i], i < 2 ? INTEROP_READ : INTEROP_READ_WRITE);
+  }
+  CHECK(interop_queue_wait(work->queue));
+}
+
+void workload_close(struct workload *work) {
+  expect_words(work->queue, work->buffers[2], (uint32_t)work->launches * (initial[0] + initial[1]));
+  for (size_t i = 0; i < WORKLOAD_BUFFERS; i++) interop_buffer_release(work->buffers[i]);
+  interop_kernel_release(work->kernel);
+  interop_queue_release(work->queue);
+}
+
+size_t workload_round(void *state) {
+  struct workload *work = state;
+  for (size_t i = 0; i < work->round_size; i++) workload_launch(work, work->queue);
+  CHECK(interop_queue_wait(work->queue));
+  return work->round_size;
+}
+
+void expect_words(interop_queue *queue, interop_buffer *buffer, uint32_t expected) {
+  const size_t size = interop_buffer_get_size(buffer);
+  uint32_t *words = malloc(size);
+  if (words == NULL) fail("out of host memory");
+  CHECK(interop_queue_read(queue, buffer, 0, size, words));
+  CHECK(interop_queue_wait(queue));
+  for (size_t i = 0; i < size / sizeof *words; i++)
+    if (words[i] != expected) fail("wrong result: word %zu is %u, not %u", i, words[i], expected);
+  free(words);
+}

@@ -1,0 +1,38 @@
+/* A kernel so small that only the cost of launching it shows. It counts its runs, so a lost launch fails the row. */
+#ifndef BENCH_WORKLOAD_H
+#define BENCH_WORKLOAD_H
+
+#include "bench.h"
+
+enum { WORKLOAD_ITEMS = 32, WORKLOAD_BUFFERS = 3 };
+
+struct workload {
+  interop_device *device;
+  interop_queue *queue;
+  interop_kernel *kernel;
+  interop_buffer *buffers[WORKLOAD_BUFFERS];
+  interop_arg args[WORKLOAD_BUFFERS];
+  interop_range range;
+  size_t round_size; /* launches in a round: fewer than a driver queues before it blocks */
+  size_t launches;   /* by either side, so far */
+};
+
+/* Creates "accumulate" or "increment", from a program that is built once for each device. */
+interop_kernel *workload_kernel(interop_device *device, const char *name);
+
+void workload_open(struct workload *work, interop_device *device);
+/* Checks the sums against `launches`. */
+void workload_close(struct workload *work);
+
+static inline void workload_launch(struct workload *work, interop_queue *queue) {
+  CHECK(interop_queue_launch(queue, work->kernel, &work->range, WORKLOAD_BUFFERS, work->args));
+  work->launches++;
+}
+
+/* Launches through the library, then waits. `state` starts with a workload. */
+round_function workload_round;
+
+/* Fails the row unless every word of the buffer is `expected`. */
+void expect_words(interop_queue *queue, interop_buffer *buffer, uint32_t expected);
+
+#endif
