@@ -1,0 +1,14 @@
+if(NOT EXISTS ${PROJECT_SOURCE_DIR}/src/core/queue.c) # nothing links without the core
+  return()
+endif()
+include(Examples.cmake)
+
+add_example(heat heat/kernels.h heat/main.c heat/native_heater.c heat/plate.c)
+target_link_libraries(heat PRIVATE interop::experimental ${CMAKE_DL_LIBS})
+foreach(part CUDA OPENCL)
+  if(INTEROP_HAS_${part})
+    target_include_directories(heat SYSTEM PRIVATE ${INTEROP_${part}_INCLUDE_DIR})
+  endif()
+endforeach()
+
+add_example(pipeline pipeline/kernels.h pipeline/main.c)

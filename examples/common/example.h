@@ -1,0 +1,25 @@
+/* What every example needs. They all end at the first error, with its message. */
+#ifndef EXAMPLES_EXAMPLE_H
+#define EXAMPLES_EXAMPLE_H
+
+#include <err.h>
+#include <interop/interop.h>
+#include <stdlib.h>
+
+#define CHECK(call) ((call) == INTEROP_OK ? (void)0 : errx(EXIT_FAILURE, "%s", interop_last_error()->message))
+
+enum { EXIT_USAGE = 2 };
+
+/* Compiles the example's kernels.h for the queue's device, and looks a kernel up. */
+interop_kernel *create_kernel(interop_queue *queue, const char *name);
+
+/* The work-items of a 2-D kernel that checks its own bounds. */
+interop_range range_covering(size_t width, size_t height);
+
+/* Reads an option's value, a whole number from `least` to `most`. */
+uint32_t parse_number(const char *option, const char *text, uint32_t least, uint32_t most);
+
+void *allocate(size_t size);
+double seconds_now(void);
+
+#endif
