@@ -1,0 +1,53 @@
+"""That the benchmark's rows run and report. Nothing here depends on a speed."""
+
+import json
+import unittest
+
+from programs import InFolder, needs_cuda_double, run
+
+BENCH = "bench/interop-bench"
+
+
+def rows_of(text):
+    return {row["name"]: row for row in json.loads(text[text.index("{") :])["rows"]}
+
+
+class Bench(InFolder):
+    @needs_cuda_double
+    def test_every_row_runs_that_needs_no_real_gpu(self):
+        output = run(BENCH, "--quick").stdout
+        rows = rows_of(output)
+        listed = [line.split()[0] for line in run(BENCH, "--help").stdout.partition("Rows:\n")[2].splitlines()]
+        self.assertEqual(list(rows), listed)
+        need_a_gpu = {"opencl_gpu_launch", "trip_shareable", "trip_ordinary", "trip_adopted"}
+        for name, row in rows.items():
+            self.assertIn(row["verdict"], ("ran", "skipped") if name in need_a_gpu else ("ran",), row)
+            self.assertIn(f"\n{name} ", output)
+
+    def test_a_full_row_has_its_spread_and_a_verdict_that_follows_its_figure(self):
+        path = self.folder / "results.json"
+        run(BENCH, "--seconds", "0.1", "--json", path, "OpenCL_cpu_l*")
+        (row,) = rows_of(path.read_text()).values()
+        self.assertGreaterEqual(row["samples"], 5)
+        for low, high in (row["interval"], row["quartiles"]):
+            self.assertTrue(0 < low <= row["median"] <= high, row)
+        if row["median"] != row["target"]:  # the figure is rounded
+            self.assertEqual(row["verdict"], "met" if row["median"] < row["target"] else "missed")
+
+    def test_rows_without_a_device_are_skipped_with_the_reason(self):
+        rows = rows_of(run(BENCH, "--quick", "opencl_cpu_launch", "size", INTEROP_DISABLE="opencl").stdout)
+        self.assertEqual([row["verdict"] for row in rows.values()], ["ran", "skipped"])
+        self.assertIn("INTEROP_DISABLE", rows["opencl_cpu_launch"]["reason"])
+
+    def test_the_rest_go_on_after_a_row_fails(self):
+        rows = rows_of(run(BENCH, "--quick", "backlog", "size", status=1, INTEROP_DEVICE='"bad"').stdout)
+        self.assertEqual([row["verdict"] for row in rows.values()], ["failed", "ran"])
+        self.assertIn('"bad"', rows["backlog"]["reason"])
+
+    def test_bad_arguments_are_named(self):
+        for arguments in (["lunch"], ["--seconds", "soon"], ["--seconds", "-1"], ["--fast"]):
+            self.assertIn(arguments[-1], run(BENCH, *arguments, status=2).stderr)
+
+
+if __name__ == "__main__":
+    unittest.main()

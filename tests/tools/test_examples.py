@@ -1,0 +1,54 @@
+"""The examples, on every device."""
+
+import hashlib
+import itertools
+import unittest
+
+from programs import InFolder, devices, run
+
+HEATERS = {"cuda": "cuMemsetD32Async", "opencl": "clEnqueueFillBuffer", "level_zero": "interop_queue_fill"}
+SIZE = 150  # not a whole number of groups
+# From the same kernels compiled as host C and called for each pixel.
+PICTURE_SHA256 = "6804469cdb3e77da530c8eaaba33b951ae8f022748816e46fb818d7cebffd70e"
+
+
+class Examples(InFolder):
+    def test_heat_matches_the_host_on_every_device(self):
+        self.assertTrue(devices())
+        for device in devices():
+            with self.subTest(device["selector"]):
+                output = run("examples/heat", "--size", str(SIZE), "--steps", "41", device["selector"]).stdout
+                self.assertIn(f"{device['selector']} ({device['name']})", output)
+                self.assertIn(f"heated by {HEATERS[device['backend']]}", output)
+                self.assertIn("matches the host", output)
+
+    def test_every_mix_of_devices_draws_the_same_picture(self):
+        selectors = [device["selector"] for device in devices()]
+        self.assertGreater(len(selectors), 1)
+        path = self.folder / "picture.ppm"
+        for mix in itertools.product(selectors, repeat=3):
+            with self.subTest(mix):
+                output = run("examples/pipeline", "--size", str(SIZE), "--output", path, *mix).stdout
+                self.assertEqual([line.split()[2] for line in output.splitlines()[:3]], list(mix))
+                self.assertEqual(hashlib.sha256(path.read_bytes()).hexdigest(), PICTURE_SHA256)
+                path.unlink()
+
+    def test_bad_arguments_are_named(self):
+        unwritable = str(self.folder / "absent/picture.ppm")
+        cases = [
+            (["heat", "--size", "0"], 2, "--size is '0'"),
+            (["heat", "--steps", "1e3"], 2, "--steps is '1e3'"),
+            (["heat", "cuda", "opencl"], 2, "Usage"),
+            (["heat", "cudda"], 1, "cudda"),
+            (["pipeline", "--size", "-1"], 2, "--size is '-1'"),
+            (["pipeline", "cpu", "cpu", "cpu", "cpu"], 2, "Usage"),
+            (["pipeline", "opencl:99"], 1, "opencl:99"),
+            (["pipeline", "--size", "1", "--output", unwritable], 1, f"{unwritable}: No such file"),
+        ]
+        for (example, *arguments), status, message in cases:
+            with self.subTest(arguments):
+                self.assertIn(message, run(f"examples/{example}", *arguments, status=status).stderr)
+
+
+if __name__ == "__main__":
+    unittest.main()

@@ -1,0 +1,83 @@
+"""interop-info."""
+
+import os
+import unittest
+
+from programs import InFolder, devices, info, needs_cuda_double, pocl_pair, run
+
+INFO = "tools/interop-info"
+BACKENDS = ["cuda", "opencl", "level_zero"]
+
+
+def routes_of(report):
+    return {(route["from"], route["to"]): (route["ordinary"], route["shareable"]) for route in report["routes"]}
+
+
+class Info(InFolder):
+    def test_version_and_help(self):
+        self.assertEqual(run(INFO, "--version").stdout, f"interop-info {os.environ['LIBRARY_VERSION']}\n")
+        self.assertRegex(run(INFO, "--help").stdout, "(?s)^Usage: .*--json.*--help.*--version")
+
+    def test_a_wrong_argument_is_named(self):
+        for argument in ("--jsno", "cuda"):
+            result = run(INFO, argument, status=2)
+            self.assertIn(argument, result.stderr)
+            self.assertEqual(result.stdout, "")
+
+    def test_a_backend_has_devices_or_a_reason(self):
+        report = info()
+        self.assertEqual([backend["name"] for backend in report["backends"]], BACKENDS)
+        for backend in report["backends"]:
+            selectors = [device["selector"] for device in report["devices"] if device["backend"] == backend["name"]]
+            self.assertEqual(selectors, [f"{backend['name']}:{index}" for index in range(len(selectors))])
+            self.assertEqual(backend["available"], bool(selectors))
+            self.assertEqual(backend["reason"] is None, bool(selectors))
+
+    def test_the_text_says_what_the_json_says(self):
+        report, text = info(), run(INFO).stdout
+        for backend in report["backends"]:
+            self.assertIn(
+                f"{backend['name']:14}" + ("" if backend["available"] else f"missing: {backend['reason']}"), text
+            )
+        for device in report["devices"]:
+            self.assertIn(f"{device['selector']:14}{device['name']}\n", text)
+        for route in report["routes"]:
+            self.assertIn(f"{route['from']:14}{route['to']:14}{route['ordinary']:14}{route['shareable']}\n", text)
+        self.assertIn(f"Default device: {report['default_device']}\n", text)
+
+    def test_every_pair_has_a_route(self):
+        routes, selectors = routes_of(info()), [device["selector"] for device in devices()]
+        self.assertEqual(set(routes), {(source, to) for source in selectors for to in selectors if source != to})
+        self.assertEqual(routes[pocl_pair()], ("staged", "staged"))
+
+    @needs_cuda_double
+    def test_two_gpus_are_different_hardware_and_peers(self):
+        first, second = (device for device in devices() if device["backend"] == "cuda")
+        self.assertEqual((first["kind"], first["uuid"]), ("gpu", "d0d0d0d0-d0d0-d0d0-d0d0-d0d0d0d0d0d0"))
+        self.assertNotIn(second["selector"], first["same_hardware"])
+        self.assertEqual(routes_of(info())["cuda:0", "cuda:1"][0], "peer_copy")
+        self.assertEqual(routes_of(info(INTEROP_DISABLE="peer"))["cuda:0", "cuda:1"][0], "staged")
+
+    def test_with_every_backend_disabled_it_says_why(self):
+        report = info(INTEROP_DISABLE=",".join(BACKENDS))
+        self.assertEqual((report["devices"], report["routes"], report["default_device"]), ([], [], None))
+        self.assertIn("INTEROP_DISABLE", report["backends"][1]["reason"])
+        self.assertIn("No default device: ", run(INFO, INTEROP_DISABLE=",".join(BACKENDS)).stdout)
+
+    def test_a_missing_opencl_driver_is_a_reason(self):
+        opencl = info(OCL_ICD_VENDORS=self.folder)["backends"][1]
+        self.assertFalse(opencl["available"])
+        self.assertRegex(opencl["reason"], "platform|driver")
+
+    def test_the_default_device_follows_the_variable(self):
+        self.assertEqual(info(INTEROP_DEVICE=pocl_pair()[1].upper())["default_device"], pocl_pair()[1])
+        report = info(INTEROP_DEVICE='a"\\b')
+        self.assertIsNone(report["default_device"])
+        self.assertIn('a"\\b', report["default_device_error"])
+
+    def test_a_bad_setting_is_an_error(self):
+        self.assertIn("cudda", run(INFO, status=1, INTEROP_DISABLE="cudda").stderr)
+
+
+if __name__ == "__main__":
+    unittest.main()
