@@ -7,8 +7,9 @@
 
 #define VALUE(name, value) _Static_assert((name) == (value), #name " has changed")
 #define SIZE(type, size) _Static_assert(sizeof(type) == (size), "the size of " #type " has changed")
-#define MEMBER(type, member, offset, size)                                                                             \
-  _Static_assert(offsetof(type, member) == (offset) && sizeof(((type *)0)->member) == (size),                          \
+#define MEMBER(type, member, offset, member_type)                                                                      \
+  _Static_assert(offsetof(type, member) == (offset) &&                                                                 \
+                     __builtin_types_compatible_p(__typeof__(((type *)0)->member), member_type),                       \
                  #type "." #member " has changed")
 
 VALUE(INTEROP_MAKE_VERSION(1, 2, 3), 1002003);
@@ -43,10 +44,10 @@ VALUE(INTEROP_DISCARD, 4);
 VALUE(INTEROP_ON_HOST, 8);
 
 /* The library owns it, so it may grow at the end. */
-MEMBER(interop_error, status, 0, 4);
-MEMBER(interop_error, backend, 4, 4);
-MEMBER(interop_error, native_code, 8, 8);
-MEMBER(interop_error, message, 16, 8);
+MEMBER(interop_error, status, 0, interop_status);
+MEMBER(interop_error, backend, 4, interop_backend);
+MEMBER(interop_error, native_code, 8, int64_t);
+MEMBER(interop_error, message, 16, const char *);
 
 SIZE(interop_device_kind, 4);
 VALUE(INTEROP_DEVICE_OTHER, 0);
@@ -54,20 +55,20 @@ VALUE(INTEROP_DEVICE_CPU, 1);
 VALUE(INTEROP_DEVICE_GPU, 2);
 
 /* The library owns it, so it may grow at the end. */
-MEMBER(interop_device_info, name, 0, 8);
-MEMBER(interop_device_info, selector, 8, 8);
-MEMBER(interop_device_info, pci_address, 16, 8);
-MEMBER(interop_device_info, backend, 24, 4);
-MEMBER(interop_device_info, kind, 28, 4);
-MEMBER(interop_device_info, index, 32, 4);
-MEMBER(interop_device_info, compute_units, 36, 4);
-MEMBER(interop_device_info, memory_size, 40, 8);
-MEMBER(interop_device_info, max_buffer_size, 48, 8);
-MEMBER(interop_device_info, local_memory_size, 56, 8);
-MEMBER(interop_device_info, max_group_size, 64, 8);
-MEMBER(interop_device_info, max_group_shape, 72, 24);
-MEMBER(interop_device_info, view_alignment, 96, 8);
-MEMBER(interop_device_info, uuid, 104, 16);
+MEMBER(interop_device_info, name, 0, const char *);
+MEMBER(interop_device_info, selector, 8, const char *);
+MEMBER(interop_device_info, pci_address, 16, const char *);
+MEMBER(interop_device_info, backend, 24, interop_backend);
+MEMBER(interop_device_info, kind, 28, interop_device_kind);
+MEMBER(interop_device_info, index, 32, uint32_t);
+MEMBER(interop_device_info, compute_units, 36, uint32_t);
+MEMBER(interop_device_info, memory_size, 40, uint64_t);
+MEMBER(interop_device_info, max_buffer_size, 48, uint64_t);
+MEMBER(interop_device_info, local_memory_size, 56, size_t);
+MEMBER(interop_device_info, max_group_size, 64, size_t);
+MEMBER(interop_device_info, max_group_shape, 72, size_t[3]);
+MEMBER(interop_device_info, view_alignment, 96, size_t);
+MEMBER(interop_device_info, uuid, 104, uint8_t[16]);
 
 VALUE(INTEROP_QUEUE_PROFILING, 1);
 VALUE(INTEROP_QUEUE_HIGH_PRIORITY, 2);
@@ -95,37 +96,37 @@ VALUE(INTEROP_ARG_VALUE, 2);
 VALUE(INTEROP_ARG_LOCAL, 3);
 
 SIZE(interop_arg, 24);
-MEMBER(interop_arg, kind, 0, 4);
-MEMBER(interop_arg, access, 4, 4);
-MEMBER(interop_arg, data, 8, 8);
-MEMBER(interop_arg, size, 16, 8);
+MEMBER(interop_arg, kind, 0, uint32_t);
+MEMBER(interop_arg, access, 4, uint32_t);
+MEMBER(interop_arg, data, 8, const void *);
+MEMBER(interop_arg, size, 16, size_t);
 
 SIZE(interop_range, 56);
-MEMBER(interop_range, dimensions, 0, 4);
-MEMBER(interop_range, global, 8, 24);
-MEMBER(interop_range, group, 32, 24);
+MEMBER(interop_range, dimensions, 0, uint32_t);
+MEMBER(interop_range, global, 8, size_t[3]);
+MEMBER(interop_range, group, 32, size_t[3]);
 
 SIZE(interop_callback, 32);
-MEMBER(interop_callback, run, 0, 8);
-MEMBER(interop_callback, closure, 8, 8);
-MEMBER(interop_callback, closure_size, 16, 8);
-MEMBER(interop_callback, destroy, 24, 8);
+MEMBER(interop_callback, run, 0, int (*)(interop_queue *, void *));
+MEMBER(interop_callback, closure, 8, void *);
+MEMBER(interop_callback, closure_size, 16, size_t);
+MEMBER(interop_callback, destroy, 24, void (*)(void *));
 
 SIZE(interop_dlpack_layout, 24);
-MEMBER(interop_dlpack_layout, code, 0, 1);
-MEMBER(interop_dlpack_layout, bits, 1, 1);
-MEMBER(interop_dlpack_layout, lanes, 2, 2);
-MEMBER(interop_dlpack_layout, dimensions, 4, 4);
-MEMBER(interop_dlpack_layout, shape, 8, 8);
-MEMBER(interop_dlpack_layout, strides, 16, 8);
+MEMBER(interop_dlpack_layout, code, 0, uint8_t);
+MEMBER(interop_dlpack_layout, bits, 1, uint8_t);
+MEMBER(interop_dlpack_layout, lanes, 2, uint16_t);
+MEMBER(interop_dlpack_layout, dimensions, 4, int32_t);
+MEMBER(interop_dlpack_layout, shape, 8, const int64_t *);
+MEMBER(interop_dlpack_layout, strides, 16, const int64_t *);
 
 #if INTEROP_HAS_LEVEL_ZERO
 VALUE(INTEROP_LEVEL_ZERO_IMMEDIATE_LIST, 1);
 VALUE(INTEROP_LEVEL_ZERO_COMMAND_QUEUE, 2);
 
 SIZE(interop_level_zero_queue, 24);
-MEMBER(interop_level_zero_queue, kind, 0, 4);
-MEMBER(interop_level_zero_queue, ordinal, 4, 4);
-MEMBER(interop_level_zero_queue, list, 8, 8);
-MEMBER(interop_level_zero_queue, queue, 16, 8);
+MEMBER(interop_level_zero_queue, kind, 0, uint32_t);
+MEMBER(interop_level_zero_queue, ordinal, 4, uint32_t);
+MEMBER(interop_level_zero_queue, list, 8, ze_command_list_handle_t);
+MEMBER(interop_level_zero_queue, queue, 16, ze_command_queue_handle_t);
 #endif
