@@ -102,7 +102,8 @@ struct module {
   size_t place_count;
   void **natives;
   bool owned;
-  char *log; /* from malloc, or NULL; the core frees it, also after a failed build */
+  char *log;   /* from malloc, or NULL; the core frees it, also after a failed build */
+  void *state; /* the backend's; starts as NULL */
 };
 
 struct parameter {
@@ -210,7 +211,7 @@ struct backend {
   /* Optional: refuses now what `launch` would refuse later. */
   interop_status (*launch_check)(const struct place *place, const struct launch *launch);
   /* Optional: whether a write or read with this host memory would block the caller. */
-  bool (*transfer_blocks)(const struct place *place, const void *host, size_t size, bool reading);
+  bool (*transfer_blocks)(const struct stream *stream, const void *host, size_t size, bool reading);
 
   /* module_build fills `natives` and `log`. module_destroy and function_destroy are called for borrowed ones too. */
   interop_status (*module_build)(struct module *module, const struct source *source);
@@ -220,8 +221,8 @@ struct backend {
   void (*function_destroy)(struct function *function); /* NULL where a function is only a name in its module */
 
   /* Optional, all or none: stream capture. graph_begin gives INTEROP_ERROR_UNSUPPORTED for a stream that can't be
-   * captured. capture_hold has `release(data)` called, on a driver's thread, when the graph being captured is gone.
-   * place_finish waits for all work of the place. */
+   * captured. capture_hold has `release(data)` called, on a driver's thread, when the graph being captured is gone, or
+   * at once if it fails. place_finish waits for all work of the place. */
   bool (*stream_is_capturing)(const struct stream *stream);
   interop_status (*capture_hold)(struct stream *stream, void (*release)(void *data), void *data);
   interop_status (*place_finish)(struct place *place);

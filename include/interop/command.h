@@ -7,9 +7,10 @@
 
 INTEROP_DETAIL_BEGIN
 
-#define INTEROP_MAX_ARGS 256u         /**< The most arguments of one launch, or buffers of one callback. */
-#define INTEROP_MAX_ARG_BYTES 4096u   /**< The most bytes in the value arguments of one launch. */
-#define INTEROP_MAX_PATTERN_SIZE 128u /**< The longest fill pattern. */
+#define INTEROP_MAX_ARGS 256u               /**< The most arguments of one launch, or buffers of one callback. */
+#define INTEROP_MAX_ARG_BYTES 4096u         /**< The most bytes in the value arguments of one launch. */
+#define INTEROP_MAX_PATTERN_SIZE 128u       /**< The longest fill pattern. */
+#define INTEROP_MAX_CLOSURE_SIZE 0x1000000u /**< The most bytes of a closure that is copied. */
 
 /** What an interop_arg holds. */
 enum interop_arg_kind {

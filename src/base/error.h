@@ -11,7 +11,7 @@ __attribute__((cold)) void error_name_call(const char *call);
 
 /* Macros, so that static analysis sees the status. */
 #define FAIL_NATIVE(status, backend, native_code, ...)                                                                 \
-  (error_record(status, backend, native_code, __VA_ARGS__), (status))
+  (error_record(status, backend, native_code, __VA_ARGS__), (interop_status)(status))
 #define FAIL(status, ...) FAIL_NATIVE(status, INTEROP_BACKEND_NONE, 0, __VA_ARGS__)
 #define FAIL_NO_MEMORY() FAIL(INTEROP_ERROR_OUT_OF_MEMORY, "out of host memory")
 
@@ -36,5 +36,16 @@ struct failure *failure_from_last_error(void);           /* never NULL */
 struct failure *failure_retain(struct failure *failure); /* this and the next accept NULL */
 void failure_release(struct failure *failure);
 interop_status failure_raise(const struct failure *failure); /* makes it the thread's record */
+
+/* Keeps a call's error, if it has one, while user code runs that may make calls of its own. */
+static inline struct failure *error_set_aside(interop_status status) {
+  return status == INTEROP_OK ? NULL : failure_from_last_error();
+}
+
+static inline void error_restore(struct failure *failure) {
+  if (!failure) return;
+  (void)failure_raise(failure);
+  failure_release(failure);
+}
 
 #endif

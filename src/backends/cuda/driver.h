@@ -1,0 +1,193 @@
+/* The CUDA backend's own declarations. */
+#ifndef BACKENDS_CUDA_DRIVER_H
+#define BACKENDS_CUDA_DRIVER_H
+
+#include "backend.h"
+
+#include <cuda.h>
+#include <cudaTypedefs.h>
+
+/* Each name is without "cu", which also keeps cuda.h from renaming it, and comes with the version of the signature that
+ * CUDA 12.0 has. */
+/* clang-format off */
+#define CUDA_REQUIRED(X) \
+  X(Init, 2000) X(GetErrorName, 6000) X(GetErrorString, 6000) \
+  X(DeviceGetCount, 2000) X(DeviceGet, 2000) X(DeviceGetName, 2000) X(DeviceGetUuid, 11040) \
+  X(DeviceGetAttribute, 2000) X(DeviceTotalMem, 3020) X(DeviceGetPCIBusId, 4010) X(DeviceCanAccessPeer, 4000) \
+  X(DevicePrimaryCtxRetain, 7000) X(DevicePrimaryCtxRelease, 11000) X(DevicePrimaryCtxGetState, 7000) \
+  X(CtxGetCurrent, 4000) X(CtxSetCurrent, 4000) X(CtxGetDevice, 2000) X(CtxDestroy, 4000) X(CtxSynchronize, 2000) \
+  X(CtxEnablePeerAccess, 4000) X(CtxGetStreamPriorityRange, 5050) \
+  X(StreamCreateWithPriority, 5050) X(StreamDestroy, 4000) X(StreamSynchronize, 2000) X(StreamQuery, 2000) \
+  X(StreamWaitEvent, 3020) X(StreamGetCtx, 9020) X(StreamIsCapturing, 10000) X(ThreadExchangeStreamCaptureMode, 10010) \
+  X(EventCreate, 2000) X(EventDestroy, 4000) X(EventRecord, 2000) X(EventQuery, 2000) X(EventSynchronize, 2000) \
+  X(EventElapsedTime, 2000) \
+  X(MemAlloc, 3020) X(MemFree, 3020) X(MemHostAlloc, 2020) X(MemFreeHost, 2000) X(MemAllocManaged, 6000) \
+  X(MemHostRegister, 6050) X(MemHostUnregister, 4000) X(PointerGetAttributes, 7000) \
+  X(MemcpyAsync, 4000) X(MemcpyPeerAsync, 4000) \
+  X(MemsetD8Async, 3020) X(MemsetD16Async, 3020) X(MemsetD32Async, 3020) \
+  X(MemsetD2D8Async, 3020) X(MemsetD2D16Async, 3020) X(MemsetD2D32Async, 3020) \
+  X(ModuleLoadDataEx, 2010) X(ModuleUnload, 2000) X(ModuleGetFunction, 2000) \
+  X(FuncGetAttribute, 2020) X(FuncSetAttribute, 9000) X(LaunchKernel, 4000)
+#define CUDA_POOLS(X) \
+  X(MemPoolCreate, 11020) X(MemPoolSetAttribute, 11020) X(MemPoolSetAccess, 11020) X(MemPoolTrimTo, 11020) \
+  X(MemAllocFromPoolAsync, 11020) X(MemFreeAsync, 11020)
+#define CUDA_SHARING(X) \
+  X(MemGetAllocationGranularity, 10020) X(MemCreate, 10020) X(MemRelease, 10020) X(MemAddressReserve, 10020) \
+  X(MemAddressFree, 10020) X(MemMap, 10020) X(MemUnmap, 10020) X(MemSetAccess, 10020) \
+  X(MemExportToShareableHandle, 10020)
+#define CUDA_GRAPHS(X) \
+  X(StreamBeginCapture, 10010) X(StreamEndCapture, 10000) X(GraphInstantiateWithFlags, 11040) X(GraphLaunch, 10000) \
+  X(GraphDestroy, 10000) X(GraphExecDestroy, 10000)
+#define CUDA_USER_OBJECTS(X) \
+  X(StreamGetCaptureInfo, 11030) X(UserObjectCreate, 11030) X(UserObjectRelease, 11030) X(GraphRetainUserObject, 11030)
+/* clang-format on */
+
+struct cuda_symbols {
+#define DECLARE(name, version) PFN_cu##name##_v##version name;
+  CUDA_REQUIRED(DECLARE)
+  CUDA_POOLS(DECLARE)
+  CUDA_SHARING(DECLARE)
+  CUDA_GRAPHS(DECLARE)
+  CUDA_USER_OBJECTS(DECLARE)
+#undef DECLARE
+  /* Newer than the oldest headers that the backend builds with. NULL if the driver lacks them. */
+  CUresult (*FuncGetParamInfo)(CUfunction, size_t, size_t *, size_t *);
+  CUresult (*FuncGetName)(const char **, CUfunction);
+  bool has_pools, has_sharing, has_graphs, has_user_objects;
+};
+extern __attribute__((visibility("hidden"))) struct cuda_symbols cu;
+
+/* A device's `state`. */
+struct cuda_device {
+  CUdevice ordinal;
+  int architecture; /* 90 for sm_90 */
+  size_t max_grid[3], default_local_size;
+  bool has_pools;
+  bool shares_managed;       /* the host may touch managed memory while kernels run */
+  atomic_size_t granularity; /* of shareable memory, once there is some */
+  _Atomic(CUmemoryPool) pool;
+};
+
+/* A place's `state`. */
+struct cuda_place {
+  bool is_primary;
+  _Atomic(CUstream) service;            /* allocates and frees for callers that have no stream */
+  pthread_mutex_t lock;                 /* guards the rest; nothing is called under it */
+  struct cuda_marker *spare_markers[2]; /* without and with timing */
+  size_t spare_count;
+};
+
+struct cuda_marker {
+  struct marker marker;
+  struct cuda_marker *next;
+  bool adopted, owned;
+};
+
+static inline struct cuda_device *cuda_device_of(const struct place *place) { return place->device->state; }
+
+static inline CUdeviceptr cuda_address(const void *pointer) { return (CUdeviceptr)(uintptr_t)pointer; }
+
+static inline void *cuda_pointer(CUdeviceptr address) {
+  return (void *)(uintptr_t)address;
+} /* NOLINT(performance-no-int-to-ptr) */
+
+/* A device's `native`, as CUdevice is a number. */
+static inline void *cuda_device_handle(CUdevice ordinal) { return cuda_pointer((CUdeviceptr)ordinal); }
+
+static inline bool cuda_is_legacy(const void *stream) { return !stream || stream == CU_STREAM_LEGACY; }
+
+__attribute__((cold)) interop_status cuda_fail(const char *call, CUresult code);
+
+static inline interop_status cuda_check(const char *call, CUresult code) {
+  if (code == CUDA_SUCCESS) return INTEROP_OK;
+  const interop_status status = cuda_fail(call, code);
+  if (status == INTEROP_OK) __builtin_unreachable();
+  return status;
+}
+
+#define CUDA(name, ...) cuda_check("cu" #name, cu.name(__VA_ARGS__))
+
+/* A context that is current until the end of a block. */
+struct cuda_scope {
+  CUresult result;
+  bool switched, relaxed;
+  CUstreamCaptureMode mode;
+  CUcontext previous;
+};
+
+static inline struct cuda_scope cuda_scope_open(CUcontext context, bool relaxed) {
+  struct cuda_scope scope = {.mode = CU_STREAM_CAPTURE_MODE_RELAXED};
+  scope.result = cu.CtxGetCurrent(&scope.previous);
+  if (scope.result == CUDA_SUCCESS && scope.previous != context)
+    scope.switched = (scope.result = cu.CtxSetCurrent(context)) == CUDA_SUCCESS;
+  scope.relaxed = relaxed && cu.ThreadExchangeStreamCaptureMode(&scope.mode) == CUDA_SUCCESS;
+  return scope;
+}
+
+static inline void cuda_scope_close(struct cuda_scope *scope) {
+  if (scope->relaxed) cu.ThreadExchangeStreamCaptureMode(&scope->mode);
+  if (scope->switched) cu.CtxSetCurrent(scope->previous);
+}
+
+#define CUDA_SCOPE(context, relaxed)                                                                                   \
+  __attribute__((cleanup(cuda_scope_close), unused)) struct cuda_scope scope = cuda_scope_open(context, relaxed)
+/* For calls that only enqueue. */
+#define CUDA_ENTER(context)                                                                                            \
+  CUDA_SCOPE(context, false);                                                                                          \
+  TRY(cuda_check("cuCtxSetCurrent", scope.result))
+/* For calls that allocate, query or wait. Any of them would end a capture that some thread has begun in global mode. */
+#define CUDA_ENTER_RELAXED(context)                                                                                    \
+  CUDA_SCOPE(context, true);                                                                                           \
+  TRY(cuda_check("cuCtxSetCurrent", scope.result))
+
+interop_status cuda_load(void);
+interop_status cuda_discover(interop_device **devices, size_t *count);
+interop_status cuda_context_create(struct place *places, size_t count);
+void cuda_context_destroy(struct place *places, size_t count, bool owned);
+void *cuda_context_enter(const struct place *place);
+void cuda_context_leave(void *previous);
+interop_status cuda_place_finish(struct place *place);
+bool cuda_reaches_peer(const struct place *from, const struct place *to);
+
+interop_status cuda_stream_create(struct stream *stream);
+void cuda_stream_destroy(struct stream *stream);
+interop_status cuda_stream_finish(struct stream *stream);
+bool cuda_stream_is_idle(struct stream *stream);
+interop_status cuda_stream_wait(struct stream *stream, struct marker *marker);
+interop_status cuda_marker_record(struct stream *stream, bool timed, struct marker **marker);
+interop_status cuda_marker_query(struct marker *marker, bool *finished);
+interop_status cuda_marker_wait(struct marker *marker);
+interop_status cuda_marker_elapsed(struct marker *start, struct marker *end, int64_t *nanoseconds);
+void cuda_marker_destroy(struct marker *marker);
+
+interop_status cuda_memory_allocate(struct memory *memory, struct stream *stream);
+void cuda_memory_free(struct memory *memory, struct stream *stream);
+void cuda_memory_trim(struct place *place);
+interop_status cuda_memory_export(const struct memory *memory, int *descriptor, size_t *exported_size);
+bool cuda_host_pin(struct place *place, void *host, size_t size, bool pin);
+
+interop_status cuda_write(struct stream *stream, struct span to, const void *from, size_t size);
+interop_status cuda_read(struct stream *stream, void *to, struct span from, size_t size);
+interop_status cuda_copy(struct stream *stream, struct span to, struct span from, size_t size);
+interop_status cuda_fill(struct stream *stream, struct span to, size_t size, const void *pattern, size_t pattern_size);
+interop_status cuda_launch(struct stream *stream, const struct launch *launch);
+interop_status cuda_launch_check(const struct place *place, const struct launch *launch);
+bool cuda_transfer_blocks(const struct stream *stream, const void *host, size_t size, bool reading);
+
+/* `image` and `log` are from malloc. There may be a log after a failure too. */
+interop_status cuda_compile(const struct source *source, int architecture, void **image, char **log);
+/* The driver takes no size, so an image that is cut short must never reach it. Gives the first byte to load. */
+interop_status cuda_check_image(const void *code, size_t size, const void **image);
+interop_status cuda_module_build(struct module *module, const struct source *source);
+void cuda_module_destroy(struct module *module);
+interop_status cuda_function_create(struct function *function, const char *name);
+interop_status cuda_function_describe(struct function *function);
+
+bool cuda_stream_is_capturing(const struct stream *stream);
+interop_status cuda_capture_hold(struct stream *stream, void (*release)(void *data), void *data);
+interop_status cuda_graph_begin(struct stream *stream);
+interop_status cuda_graph_end(struct stream *stream, void **graph);
+interop_status cuda_graph_launch(struct stream *stream, void *graph);
+void cuda_graph_destroy(struct place *place, void *graph);
+
+#endif

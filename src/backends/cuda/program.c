@@ -1,0 +1,118 @@
+#include "backends/cuda/driver.h"
+
+#include "base/text.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum { JIT_LOG_SIZE = 8192 };
+
+static interop_status load(const struct place *place, const void *image, void **native) {
+  CUDA_ENTER_RELAXED(place->native);
+  char log[JIT_LOG_SIZE] = "";
+  CUjit_option options[] = {CU_JIT_ERROR_LOG_BUFFER, CU_JIT_ERROR_LOG_BUFFER_SIZE_BYTES};
+  void *values[] = {log, cuda_pointer(sizeof log - 1)};
+  CUmodule module;
+  const CUresult code = cu.ModuleLoadDataEx(&module, image, 2, options, values);
+  const interop_status status = cuda_check("cuModuleLoadDataEx", code);
+  if (status == INTEROP_OK) *native = module;
+  const bool is_the_code = code == CUDA_ERROR_INVALID_IMAGE || code == CUDA_ERROR_NO_BINARY_FOR_GPU ||
+                           code == CUDA_ERROR_INVALID_PTX || code == CUDA_ERROR_UNSUPPORTED_PTX_VERSION ||
+                           code == CUDA_ERROR_INVALID_SOURCE || code == CUDA_ERROR_SHARED_OBJECT_SYMBOL_NOT_FOUND;
+  return is_the_code ? FAIL_NATIVE(INTEROP_ERROR_BUILD, INTEROP_BACKEND_CUDA, code, "%s\n%s",
+                                   interop_last_error()->message, log)
+                     : status;
+}
+
+static interop_status load_everywhere(struct module *module, const struct source *source, void **compiled) {
+  const void *image = NULL;
+  if (source->format == INTEROP_FORMAT_NATIVE) {
+    REQUIRE(source->options[strspn(source->options, TEXT_SPACES)] == '\0',
+            "options must be empty for code that is compiled already");
+    TRY(cuda_check_image(source->code, source->size, &image));
+  }
+  for (size_t i = 0; i < module->place_count; i++) {
+    const int architecture = cuda_device_of(&module->places[i])->architecture;
+    if (source->format != INTEROP_FORMAT_NATIVE &&
+        (i == 0 || architecture != cuda_device_of(&module->places[i - 1])->architecture)) {
+      free(*compiled);
+      free(module->log);
+      *compiled = module->log = NULL;
+      TRY(cuda_compile(source, architecture, compiled, &module->log));
+      image = *compiled;
+    }
+    TRY(load(&module->places[i], image, &module->natives[i]));
+  }
+  return INTEROP_OK;
+}
+
+interop_status cuda_module_build(struct module *module, const struct source *source) {
+  if (source->format == INTEROP_FORMAT_OPENCL_C || source->format == INTEROP_FORMAT_SPIRV)
+    return FAIL_NATIVE(INTEROP_ERROR_UNSUPPORTED, INTEROP_BACKEND_CUDA, 0, "format is %s, which CUDA doesn't take",
+                       source->format == INTEROP_FORMAT_SPIRV ? "SPIR-V" : "OpenCL C");
+  void *compiled = NULL;
+  const interop_status status = load_everywhere(module, source, &compiled);
+  free(compiled);
+  if (status != INTEROP_OK) cuda_module_destroy(module);
+  return status;
+}
+
+void cuda_module_destroy(struct module *module) {
+  for (size_t i = 0; module->owned && i < module->place_count; i++) {
+    if (!module->natives[i]) continue;
+    CUDA_SCOPE(module->places[i].native, true);
+    cu.ModuleUnload(module->natives[i]);
+  }
+}
+
+interop_status cuda_function_create(struct function *function, const char *name) {
+  const struct module *module = function->module;
+  for (size_t i = 0; i < module->place_count; i++) {
+    if (!module->natives[i]) continue;
+    CUDA_ENTER_RELAXED(module->places[i].native);
+    CUfunction found;
+    const CUresult code = cu.ModuleGetFunction(&found, module->natives[i], name);
+    if (code == CUDA_ERROR_NOT_FOUND || !*name)
+      return FAIL_NATIVE(INTEROP_ERROR_INVALID_ARGUMENT, INTEROP_BACKEND_CUDA, code,
+                         "the program has no kernel with the name \"%.200s\"; in CUDA C, declare it extern \"C\"",
+                         name);
+    TRY(cuda_check("cuModuleGetFunction", code));
+    function->natives[i] = found;
+  }
+  return INTEROP_OK;
+}
+
+/* The driver gives only sizes, and tells the count by refusing the first index past it. */
+static interop_status read_parameters(struct function *function, CUfunction native) {
+  struct parameter found[INTEROP_MAX_ARGS + 1];
+  size_t count = 0;
+  for (size_t offset, size; count <= INTEROP_MAX_ARGS; count++) {
+    const CUresult code = cu.FuncGetParamInfo(native, count, &offset, &size);
+    if (code == CUDA_ERROR_INVALID_VALUE) break;
+    TRY(cuda_check("cuFuncGetParamInfo", code));
+    const uint32_t also = size == sizeof(CUdeviceptr) ? 1 << INTEROP_ARG_BUFFER
+                          : size == sizeof(unsigned)  ? 1 << INTEROP_ARG_LOCAL
+                                                      : 0;
+    found[count] = (struct parameter){1 << INTEROP_ARG_VALUE | also, (uint32_t)size};
+  }
+  if (!(function->parameters = malloc((count + 1) * sizeof *found))) return FAIL_NO_MEMORY();
+  memcpy(function->parameters, found, count * sizeof *found);
+  function->parameter_count = count;
+  function->described = true;
+  return INTEROP_OK;
+}
+
+interop_status cuda_function_describe(struct function *function) {
+  for (size_t i = 0; i < function->module->place_count; i++) {
+    CUfunction native = function->natives[i];
+    if (!native) continue;
+    CUDA_ENTER_RELAXED(function->module->places[i].native);
+    int limit, local_size;
+    TRY(CUDA(FuncGetAttribute, &limit, CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK, native));
+    TRY(CUDA(FuncGetAttribute, &local_size, CU_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES, native));
+    if (!function->max_group_size || (size_t)limit < function->max_group_size) function->max_group_size = (size_t)limit;
+    if ((size_t)local_size > function->static_local_size) function->static_local_size = (size_t)local_size;
+    if (cu.FuncGetParamInfo && !function->described) TRY(read_parameters(function, native));
+  }
+  return INTEROP_OK;
+}

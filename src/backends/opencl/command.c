@@ -1,0 +1,94 @@
+#include "backends/opencl/driver.h"
+
+#include <string.h>
+
+enum { SEED_SIZE = 4096, INLINE_WRITE = 64 << 10 };
+
+/* On an out-of-order queue, barriers keep the command after raw work and before it. The second can't undo the command,
+ * and the next one starts with its own. */
+#define ENQUEUE(stream, name, ...)                                                                                     \
+  (opencl_stream_fence(stream) != INTEROP_OK                                                                           \
+       ? INTEROP_ERROR_DRIVER                                                                                          \
+       : close_command(stream, OPENCL(Enqueue##name, (stream)->native, __VA_ARGS__, 0, NULL, NULL)))
+
+static interop_status close_command(struct stream *stream, interop_status status) {
+  if (stream->flags & OPENCL_OUT_OF_ORDER) (void)cl.EnqueueBarrierWithWaitList(stream->native, 0, NULL, NULL);
+  return status;
+}
+
+interop_status opencl_write(struct stream *stream, struct span to, const void *from, size_t size) {
+  return ENQUEUE(stream, WriteBuffer, to.memory->native, CL_FALSE, to.offset, size, from);
+}
+
+interop_status opencl_read(struct stream *stream, void *to, struct span from, size_t size) {
+  return ENQUEUE(stream, ReadBuffer, from.memory->native, CL_FALSE, from.offset, size, to);
+}
+
+interop_status opencl_copy(struct stream *stream, struct span to, struct span from, size_t size) {
+  return ENQUEUE(stream, CopyBuffer, from.memory->native, to.memory->native, from.offset, to.offset, size);
+}
+
+bool opencl_transfer_blocks(const struct stream *stream, const void *host, size_t size, bool reading) {
+  (void)host; /* OpenCL can't tell whether an address is pinned */
+  return opencl_device_of(stream->place)->blocks_on_pageable && (reading || size > INLINE_WRITE);
+}
+
+/* Copies the first repeats from a buffer of their own, which the driver keeps until then, and doubles them. */
+static interop_status fill_by_copies(struct stream *stream, struct span to, size_t size, const void *pattern,
+                                     size_t pattern_size) {
+  char repeats[SEED_SIZE];
+  size_t filled = 0;
+  for (; filled < size && filled + pattern_size <= sizeof repeats; filled += pattern_size)
+    memcpy(repeats + filled, pattern, pattern_size);
+  cl_int code;
+  const struct memory seed = {.native = cl.CreateBuffer(stream->place->native, CL_MEM_READ_ONLY | CL_MEM_COPY_HOST_PTR,
+                                                        filled, repeats, &code)};
+  TRY(opencl_check("clCreateBuffer", code));
+  const interop_status status = opencl_copy(stream, to, (struct span){&seed, 0}, filled);
+  cl.ReleaseMemObject(seed.native);
+  TRY(status);
+  for (; filled < size; filled *= 2)
+    TRY(opencl_copy(stream, (struct span){to.memory, to.offset + filled}, to,
+                    filled < size - filled ? filled : size - filled));
+  return INTEROP_OK;
+}
+
+interop_status opencl_fill(struct stream *stream, struct span to, size_t size, const void *pattern,
+                           size_t pattern_size) {
+  if (pattern_size & (pattern_size - 1) || to.offset % pattern_size != 0)
+    return fill_by_copies(stream, to, size, pattern, pattern_size);
+  return ENQUEUE(stream, FillBuffer, to.memory->native, pattern, pattern_size, to.offset, size);
+}
+
+static interop_status set_arguments(const struct launch *launch) {
+  for (cl_uint i = 0; i < launch->count; i++) {
+    const interop_arg *arg = &launch->args[i];
+    const bool is_buffer = arg->kind == INTEROP_ARG_BUFFER;
+    const cl_int code = cl.SetKernelArg(launch->native, i, is_buffer ? sizeof(cl_mem) : arg->size,
+                                        is_buffer ? (const void *)&arg->data : arg->data);
+    if (code == CL_SUCCESS) continue;
+    const interop_status status = opencl_check("clSetKernelArg", code);
+    return FAIL_NATIVE(status, INTEROP_BACKEND_OPENCL, code,
+                       "args[%u], of size %zu, doesn't suit that argument of the kernel: %s", i,
+                       is_buffer ? sizeof(cl_mem) : arg->size, interop_last_error()->message);
+  }
+  return INTEROP_OK;
+}
+
+interop_status opencl_launch(struct stream *stream, const struct launch *launch) {
+  pthread_mutex_lock(&launch->function->lock);
+  interop_status status = set_arguments(launch);
+  if (status == INTEROP_OK)
+    status = ENQUEUE(stream, NDRangeKernel, launch->native, launch->dimensions, NULL, launch->global,
+                     launch->group[0] ? launch->group : NULL);
+  pthread_mutex_unlock(&launch->function->lock);
+  return status;
+}
+
+interop_status opencl_launch_check(const struct place *place, const struct launch *launch) {
+  (void)place;
+  pthread_mutex_lock(&launch->function->lock);
+  const interop_status status = set_arguments(launch);
+  pthread_mutex_unlock(&launch->function->lock);
+  return status;
+}

@@ -1,0 +1,144 @@
+#include "backends/opencl/driver.h"
+
+#include "base/process.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { MAX_PLATFORMS = 32, MAX_DEVICES = 256, NVIDIA = 0x10de };
+
+/* From cl_nv_device_attribute_query, which the Khronos headers have only in part. */
+enum { NV_PCI_BUS = 0x4008, NV_PCI_SLOT = 0x4009, NV_PCI_DOMAIN = 0x400A };
+
+#define QUERY(device, property, value) (cl.GetDeviceInfo(device, property, sizeof(value), &(value), NULL) == CL_SUCCESS)
+
+/* From malloc, or NULL. */
+static char *get_text(cl_device_id device, cl_device_info property) {
+  size_t size = 0;
+  char *text = cl.GetDeviceInfo(device, property, 0, NULL, &size) == CL_SUCCESS ? calloc(size + 1, 1) : NULL;
+  if (text) (void)cl.GetDeviceInfo(device, property, size, text, NULL);
+  return text;
+}
+
+static bool has_word(const char *list, const char *word) {
+  const size_t length = strlen(word);
+  for (const char *at = list; at && (at = strstr(at, word)); at += length)
+    if ((at == list || at[-1] == ' ') && (at[length] == ' ' || at[length] == '\0')) return true;
+  return false;
+}
+
+static void read_identity(interop_device *device, const char *extensions) {
+  cl_device_id native = device->native;
+  if (has_word(extensions, "cl_khr_device_uuid")) (void)QUERY(native, CL_DEVICE_UUID_KHR, device->info.uuid);
+  cl_device_pci_bus_info_khr pci = {0};
+  const bool has_pci = has_word(extensions, "cl_khr_pci_bus_info")
+                           ? QUERY(native, CL_DEVICE_PCI_BUS_INFO_KHR, pci)
+                           : has_word(extensions, "cl_nv_device_attribute_query") &&
+                                 QUERY(native, NV_PCI_DOMAIN, pci.pci_domain) &&
+                                 QUERY(native, NV_PCI_BUS, pci.pci_bus) && QUERY(native, NV_PCI_SLOT, pci.pci_device);
+  if (has_pci)
+    (void)snprintf(device->pci_address, sizeof device->pci_address, "%04x:%02x:%02x.%x", pci.pci_domain & 0xffff,
+                   pci.pci_bus & 0xff, pci.pci_device & 0xff, pci.pci_function & 0xf);
+}
+
+static void read_features(interop_device *device, const char *extensions) {
+  cl_device_id native = device->native;
+  struct opencl_device *state = device->state;
+  cl_uint vendor = 0;
+  cl_device_fp_config floats = 0;
+  state->blocks_on_pageable = QUERY(native, CL_DEVICE_VENDOR_ID, vendor) && vendor == NVIDIA;
+  state->rounds_correctly =
+      QUERY(native, CL_DEVICE_SINGLE_FP_CONFIG, floats) && floats & CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT;
+  state->has_priorities = cl.CreateCommandQueueWithProperties && has_word(extensions, "cl_khr_priority_hints");
+  char *languages = cl.CreateProgramWithIL ? get_text(native, CL_DEVICE_IL_VERSION) : NULL;
+  state->takes_spirv = languages && strstr(languages, "SPIR-V");
+  free(languages);
+
+  if (!cl.CreateBufferWithProperties || !has_word(extensions, "cl_khr_external_memory_opaque_fd")) return;
+  void *acquire =
+      cl.GetExtensionFunctionAddressForPlatform(device->platform->native, "clEnqueueAcquireExternalMemObjectsKHR");
+  void *release =
+      cl.GetExtensionFunctionAddressForPlatform(device->platform->native, "clEnqueueReleaseExternalMemObjectsKHR");
+  memcpy(&state->acquire, &acquire, sizeof acquire);
+  memcpy(&state->release, &release, sizeof release);
+  device->imports_memory = acquire && release;
+}
+
+static interop_status read_limits(interop_device *device) {
+  cl_device_id native = device->native;
+  interop_device_info *info = &device->info;
+  cl_device_type type;
+  cl_ulong local_size;
+  cl_uint alignment_bits;
+  size_t shape[16] = {1, 1, 1};
+  TRY(OPENCL_GET(Device, native, CL_DEVICE_TYPE, type));
+  TRY(OPENCL_GET(Device, native, CL_DEVICE_MAX_COMPUTE_UNITS, info->compute_units));
+  TRY(OPENCL_GET(Device, native, CL_DEVICE_GLOBAL_MEM_SIZE, info->memory_size));
+  TRY(OPENCL_GET(Device, native, CL_DEVICE_MAX_MEM_ALLOC_SIZE, info->max_buffer_size));
+  TRY(OPENCL_GET(Device, native, CL_DEVICE_LOCAL_MEM_SIZE, local_size));
+  TRY(OPENCL_GET(Device, native, CL_DEVICE_MAX_WORK_GROUP_SIZE, info->max_group_size));
+  TRY(OPENCL_GET(Device, native, CL_DEVICE_MAX_WORK_ITEM_SIZES, shape));
+  TRY(OPENCL_GET(Device, native, CL_DEVICE_MEM_BASE_ADDR_ALIGN, alignment_bits));
+  /* A simulator claims to be every type. */
+  type &= ~(cl_device_type)CL_DEVICE_TYPE_DEFAULT;
+  info->kind = type == CL_DEVICE_TYPE_GPU   ? INTEROP_DEVICE_GPU
+               : type == CL_DEVICE_TYPE_CPU ? INTEROP_DEVICE_CPU
+                                            : INTEROP_DEVICE_OTHER;
+  info->local_memory_size = local_size;
+  info->view_alignment = alignment_bits >= 8 ? alignment_bits / 8 : 1;
+  memcpy(info->max_group_shape, shape, sizeof info->max_group_shape);
+  return INTEROP_OK;
+}
+
+static interop_status describe(interop_device *device) {
+  char *version = get_text(device->native, CL_DEVICE_VERSION);
+  const bool is_old = version && (strncmp(version, "OpenCL 1.0", 10) == 0 || strncmp(version, "OpenCL 1.1", 10) == 0);
+  free(version);
+  if (is_old) return FAIL(INTEROP_ERROR_UNAVAILABLE, "its device is older than OpenCL 1.2");
+  TRY(read_limits(device));
+  char *name = get_text(device->native, CL_DEVICE_NAME), *extensions = get_text(device->native, CL_DEVICE_EXTENSIONS);
+  (void)snprintf(device->name, sizeof device->name, "%s", name ? name : "");
+  read_identity(device, extensions);
+  read_features(device, extensions);
+  free(name);
+  free(extensions);
+  return INTEROP_OK;
+}
+
+interop_status opencl_discover(interop_device **devices, size_t *count) {
+  TRY(opencl_load());
+  cl_platform_id natives[MAX_PLATFORMS];
+  cl_uint platform_count = 0;
+  const cl_int listed = cl.GetPlatformIDs(MAX_PLATFORMS, natives, &platform_count);
+  process_watch();
+  if (listed != CL_SUCCESS && listed != CL_PLATFORM_NOT_FOUND_KHR) return opencl_fail("clGetPlatformIDs", listed);
+  if (listed != CL_SUCCESS || platform_count == 0)
+    return FAIL_NATIVE(INTEROP_ERROR_UNAVAILABLE, INTEROP_BACKEND_OPENCL, listed,
+                       "there is no OpenCL platform; install a driver such as pocl-opencl-icd");
+
+  /* Untouched pages cost nothing, and devices must never move. */
+  static interop_platform platforms[MAX_PLATFORMS];
+  static interop_device found[MAX_DEVICES];
+  static struct opencl_device states[MAX_DEVICES];
+  size_t total = 0;
+  interop_status status = INTEROP_OK;
+  for (cl_uint i = 0; i < platform_count && i < MAX_PLATFORMS; i++) {
+    platforms[i] = (interop_platform){.backend = registry_find(INTEROP_BACKEND_OPENCL), .native = natives[i]};
+    (void)cl.GetPlatformInfo(natives[i], CL_PLATFORM_NAME, sizeof platforms[i].name - 1, platforms[i].name, NULL);
+    cl_device_id ids[MAX_DEVICES];
+    cl_uint id_count = 0;
+    /* One broken platform or device doesn't take the others with it. */
+    if ((status = OPENCL(GetDeviceIDs, natives[i], CL_DEVICE_TYPE_ALL, MAX_DEVICES, ids, &id_count)) != INTEROP_OK)
+      continue;
+    for (cl_uint j = 0; j < id_count && total < MAX_DEVICES && j < MAX_DEVICES; j++) {
+      found[total] = (interop_device){.platform = &platforms[i], .native = ids[j], .state = &states[total]};
+      total += (status = describe(&found[total])) == INTEROP_OK;
+    }
+  }
+  if (total == 0)
+    return status != INTEROP_OK ? status : FAIL(INTEROP_ERROR_UNAVAILABLE, "no OpenCL platform has a device");
+  *devices = found;
+  *count = total;
+  return INTEROP_OK;
+}

@@ -1,0 +1,104 @@
+/* The OpenCL backend's own declarations. */
+#ifndef BACKENDS_OPENCL_DRIVER_H
+#define BACKENDS_OPENCL_DRIVER_H
+
+#include "backend.h"
+
+/* clCreateCommandQueue is the one way to make a queue that every version has. */
+#define CL_USE_DEPRECATED_OPENCL_1_2_APIS
+#define CL_TARGET_OPENCL_VERSION 300
+#include <CL/cl.h>
+#include <CL/cl_ext.h>
+
+/* clang-format off */
+#define OPENCL_REQUIRED(X) \
+  X(GetPlatformIDs) X(GetPlatformInfo) X(GetDeviceIDs) X(GetDeviceInfo) X(GetExtensionFunctionAddressForPlatform) \
+  X(CreateContext) X(RetainContext) X(ReleaseContext) X(GetContextInfo) \
+  X(CreateCommandQueue) X(RetainCommandQueue) X(ReleaseCommandQueue) X(GetCommandQueueInfo) X(Flush) X(Finish) \
+  X(EnqueueMarkerWithWaitList) X(EnqueueBarrierWithWaitList) \
+  X(RetainEvent) X(ReleaseEvent) X(GetEventInfo) X(GetEventProfilingInfo) X(WaitForEvents) \
+  X(CreateBuffer) X(CreateSubBuffer) X(RetainMemObject) X(ReleaseMemObject) X(GetMemObjectInfo) \
+  X(EnqueueMapBuffer) X(EnqueueUnmapMemObject) \
+  X(EnqueueReadBuffer) X(EnqueueWriteBuffer) X(EnqueueCopyBuffer) X(EnqueueFillBuffer) X(EnqueueNDRangeKernel) \
+  X(CreateProgramWithSource) X(CreateProgramWithBinary) X(BuildProgram) X(RetainProgram) X(ReleaseProgram) \
+  X(GetProgramInfo) X(GetProgramBuildInfo) \
+  X(CreateKernel) X(RetainKernel) X(ReleaseKernel) X(SetKernelArg) \
+  X(GetKernelInfo) X(GetKernelArgInfo) X(GetKernelWorkGroupInfo)
+#define OPENCL_OPTIONAL(X) X(CreateCommandQueueWithProperties) X(CreateProgramWithIL) X(CreateBufferWithProperties)
+/* clang-format on */
+
+struct opencl_symbols {
+#define DECLARE(name) __typeof__(cl##name) *(name);
+  OPENCL_REQUIRED(DECLARE)
+  OPENCL_OPTIONAL(DECLARE)
+#undef DECLARE
+};
+extern __attribute__((visibility("hidden"))) struct opencl_symbols cl;
+
+typedef cl_int(CL_API_CALL *opencl_hand_over)(cl_command_queue, cl_uint, const cl_mem *, cl_uint, const cl_event *,
+                                              cl_event *);
+
+/* A device's `state`. */
+struct opencl_device {
+  bool has_priorities, takes_spirv, rounds_correctly, blocks_on_pageable;
+  opencl_hand_over acquire, release;
+};
+
+static inline const struct opencl_device *opencl_device_of(const struct place *place) { return place->device->state; }
+
+enum { OPENCL_OUT_OF_ORDER = STREAM_BACKEND_FLAG };
+
+__attribute__((cold)) interop_status opencl_fail(const char *call, cl_int code);
+
+static inline interop_status opencl_check(const char *call, cl_int code) {
+  if (code == CL_SUCCESS) return INTEROP_OK;
+  const interop_status status = opencl_fail(call, code);
+  if (status == INTEROP_OK) __builtin_unreachable();
+  return status;
+}
+
+#define OPENCL(name, ...) opencl_check("cl" #name, cl.name(__VA_ARGS__))
+/* Reads a property of the size of `value`. */
+#define OPENCL_GET(kind, handle, property, value)                                                                      \
+  OPENCL(Get##kind##Info, handle, property, sizeof(__typeof__(value)), &(value), NULL)
+
+interop_status opencl_load(void);
+interop_status opencl_discover(interop_device **devices, size_t *count);
+
+interop_status opencl_context_create(struct place *places, size_t count);
+void opencl_context_destroy(struct place *places, size_t count, bool owned);
+interop_status opencl_stream_create(struct stream *stream);
+void opencl_stream_destroy(struct stream *stream);
+interop_status opencl_stream_flush(struct stream *stream);
+interop_status opencl_stream_finish(struct stream *stream);
+interop_status opencl_stream_fence(struct stream *stream);
+interop_status opencl_stream_wait(struct stream *stream, struct marker *marker);
+interop_status opencl_marker_record(struct stream *stream, bool timed, struct marker **marker);
+interop_status opencl_marker_query(struct marker *marker, bool *finished);
+interop_status opencl_marker_wait(struct marker *marker);
+interop_status opencl_marker_elapsed(struct marker *start, struct marker *end, int64_t *nanoseconds);
+void opencl_marker_destroy(struct marker *marker);
+
+interop_status opencl_memory_allocate(struct memory *memory, struct stream *stream);
+void opencl_memory_free(struct memory *memory, struct stream *stream);
+interop_status opencl_memory_slice(struct span span, size_t size, void **slice);
+void opencl_slice_destroy(void *slice);
+interop_status opencl_memory_import(struct memory *memory, int descriptor, size_t exported_size);
+interop_status opencl_memory_hand_over(struct stream *stream, const struct memory *memory, bool acquire);
+
+interop_status opencl_write(struct stream *stream, struct span to, const void *from, size_t size);
+interop_status opencl_read(struct stream *stream, void *to, struct span from, size_t size);
+interop_status opencl_copy(struct stream *stream, struct span to, struct span from, size_t size);
+interop_status opencl_fill(struct stream *stream, struct span to, size_t size, const void *pattern,
+                           size_t pattern_size);
+interop_status opencl_launch(struct stream *stream, const struct launch *launch);
+interop_status opencl_launch_check(const struct place *place, const struct launch *launch);
+bool opencl_transfer_blocks(const struct stream *stream, const void *host, size_t size, bool reading);
+
+interop_status opencl_module_build(struct module *module, const struct source *source);
+void opencl_module_destroy(struct module *module);
+interop_status opencl_function_create(struct function *function, const char *name);
+interop_status opencl_function_describe(struct function *function);
+void opencl_function_destroy(struct function *function);
+
+#endif

@@ -1,0 +1,81 @@
+#include "backends/opencl/driver.h"
+
+/* From cl_khr_external_memory, which older headers lack or name differently. */
+enum { EXTERNAL_OPAQUE_FD = 0x2060, EXTERNAL_DEVICE_LIST = 0x2051, EXTERNAL_DEVICE_LIST_END = 0 };
+
+/* Mapping takes a queue, and a user's would make this wait for their work. */
+static interop_status map_staging(struct memory *memory, bool map) {
+  struct stream stream = {.place = memory->place};
+  TRY(opencl_stream_create(&stream));
+  cl_int code;
+  if (map)
+    memory->host = cl.EnqueueMapBuffer(stream.native, memory->native, CL_TRUE, CL_MAP_READ | CL_MAP_WRITE, 0,
+                                       memory->size, 0, NULL, NULL, &code);
+  else if ((code = cl.EnqueueUnmapMemObject(stream.native, memory->native, memory->host, 0, NULL, NULL)) == CL_SUCCESS)
+    code = cl.Finish(stream.native);
+  opencl_stream_destroy(&stream);
+  return opencl_check("clEnqueueMapBuffer", code);
+}
+
+interop_status opencl_memory_allocate(struct memory *memory, struct stream *stream) {
+  (void)stream;
+  /* The driver moves any buffer to where it is needed, so managed memory is ordinary memory here. */
+  const bool on_host = memory->kind == MEMORY_PINNED || memory->kind == MEMORY_STAGING;
+  cl_int code;
+  memory->native = cl.CreateBuffer(memory->place->native, CL_MEM_READ_WRITE | (on_host ? CL_MEM_ALLOC_HOST_PTR : 0),
+                                   memory->size, NULL, &code);
+  if (code != CL_SUCCESS) {
+    const interop_status status = opencl_check("clCreateBuffer", code);
+    return FAIL_NATIVE(status, INTEROP_BACKEND_OPENCL, code, "can't allocate %zu bytes on %s: %s", memory->size,
+                       memory->place->device->selector, interop_last_error()->message);
+  }
+  const interop_status status = memory->kind == MEMORY_STAGING ? map_staging(memory, true) : INTEROP_OK;
+  if (status != INTEROP_OK) cl.ReleaseMemObject(memory->native);
+  return status;
+}
+
+void opencl_memory_free(struct memory *memory, struct stream *stream) {
+  (void)stream;
+  if (memory->kind == MEMORY_STAGING) {
+    error_mute();
+    (void)map_staging(memory, false);
+    error_unmute();
+  }
+  cl.ReleaseMemObject(memory->native);
+}
+
+interop_status opencl_memory_slice(struct span span, size_t size, void **slice) {
+  /* There are no sub-buffers of sub-buffers, and an adopted buffer may be one. */
+  cl_mem parent;
+  cl_buffer_region region = {0, size};
+  cl_mem_flags flags;
+  TRY(OPENCL_GET(MemObject, span.memory->native, CL_MEM_ASSOCIATED_MEMOBJECT, parent));
+  TRY(OPENCL_GET(MemObject, span.memory->native, CL_MEM_FLAGS, flags));
+  if (parent) TRY(OPENCL_GET(MemObject, span.memory->native, CL_MEM_OFFSET, region.origin));
+  region.origin += span.offset;
+  cl_int code;
+  *slice = cl.CreateSubBuffer(parent ? parent : span.memory->native,
+                              flags & (CL_MEM_READ_WRITE | CL_MEM_READ_ONLY | CL_MEM_WRITE_ONLY),
+                              CL_BUFFER_CREATE_TYPE_REGION, &region, &code);
+  return opencl_check("clCreateSubBuffer", code);
+}
+
+void opencl_slice_destroy(void *slice) { cl.ReleaseMemObject(slice); }
+
+interop_status opencl_memory_import(struct memory *memory, int descriptor, size_t exported_size) {
+  const cl_mem_properties properties[] = {
+      EXTERNAL_OPAQUE_FD,       (cl_mem_properties)descriptor,
+      EXTERNAL_DEVICE_LIST,     (cl_mem_properties)(uintptr_t)memory->place->device->native,
+      EXTERNAL_DEVICE_LIST_END, 0};
+  cl_int code;
+  memory->native =
+      cl.CreateBufferWithProperties(memory->place->native, properties, CL_MEM_READ_WRITE, exported_size, NULL, &code);
+  return opencl_check("clCreateBufferWithProperties", code);
+}
+
+interop_status opencl_memory_hand_over(struct stream *stream, const struct memory *memory, bool acquire) {
+  const struct opencl_device *device = opencl_device_of(stream->place);
+  cl_mem native = memory->native;
+  return opencl_check(acquire ? "clEnqueueAcquireExternalMemObjectsKHR" : "clEnqueueReleaseExternalMemObjectsKHR",
+                      (acquire ? device->acquire : device->release)(stream->native, 1, &native, 0, NULL, NULL));
+}

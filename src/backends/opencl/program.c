@@ -1,0 +1,152 @@
+#include "backends/opencl/driver.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+static interop_status from_binary(const struct module *module, const struct source *source, cl_program *program) {
+  const size_t count = module->place_count;
+  cl_device_id *devices = malloc(count * sizeof(cl_device_id));
+  size_t *sizes = malloc(count * sizeof *sizes);
+  const unsigned char **binaries = malloc(count * sizeof *binaries);
+  cl_int code = CL_OUT_OF_HOST_MEMORY;
+  if (devices && sizes && binaries) {
+    for (size_t i = 0; i < count; i++) {
+      devices[i] = module->places[i].device->native;
+      sizes[i] = source->size;
+      binaries[i] = source->code;
+    }
+    *program =
+        cl.CreateProgramWithBinary(module->places->native, (cl_uint)count, devices, sizes, binaries, NULL, &code);
+  }
+  free(devices);
+  free(sizes);
+  free(binaries);
+  return opencl_check("clCreateProgramWithBinary", code);
+}
+
+static interop_status create_program(const struct module *module, const struct source *source, cl_program *program) {
+  const char *text = source->code;
+  cl_int code;
+  switch (source->format) {
+  case INTEROP_FORMAT_NATIVE: return from_binary(module, source, program);
+  case INTEROP_FORMAT_CUDA_C:
+    return FAIL_NATIVE(INTEROP_ERROR_UNSUPPORTED, INTEROP_BACKEND_OPENCL, 0,
+                       "format is CUDA C, which OpenCL can't compile");
+  case INTEROP_FORMAT_SPIRV:
+    for (size_t i = 0; i < module->place_count; i++)
+      if (!opencl_device_of(&module->places[i])->takes_spirv)
+        return FAIL_NATIVE(INTEROP_ERROR_UNSUPPORTED, INTEROP_BACKEND_OPENCL, 0,
+                           "format is SPIR-V, which %s doesn't take", module->places[i].device->selector);
+    *program = cl.CreateProgramWithIL(module->places->native, source->code, source->size, &code);
+    return opencl_check("clCreateProgramWithIL", code == CL_INVALID_VALUE ? CL_INVALID_BINARY : code);
+  default:
+    *program = cl.CreateProgramWithSource(module->places->native, 1, &text, NULL, &code);
+    return opencl_check("clCreateProgramWithSource", code);
+  }
+}
+
+/* The log of a device on which the build failed, or else the first device's. */
+static char *read_log(const struct module *module, cl_program program) {
+  cl_device_id device = module->places->device->native;
+  for (size_t i = module->place_count; i-- > 0;) {
+    cl_build_status state = CL_BUILD_NONE;
+    (void)cl.GetProgramBuildInfo(program, module->places[i].device->native, CL_PROGRAM_BUILD_STATUS, sizeof state,
+                                 &state, NULL);
+    if (state == CL_BUILD_ERROR) device = module->places[i].device->native;
+  }
+  size_t size = 0;
+  char *log = cl.GetProgramBuildInfo(program, device, CL_PROGRAM_BUILD_LOG, 0, NULL, &size) == CL_SUCCESS
+                  ? calloc(size + 1, 1)
+                  : NULL;
+  if (log) (void)cl.GetProgramBuildInfo(program, device, CL_PROGRAM_BUILD_LOG, size, log, NULL);
+  return log;
+}
+
+static interop_status build_program(struct module *module, const struct source *source, cl_program program) {
+  /* Portable code must divide as the host does. Argument information lets a launch be checked. */
+  bool rounds_correctly = source->format == INTEROP_FORMAT_PORTABLE;
+  for (size_t i = 0; i < module->place_count; i++)
+    rounds_correctly &= opencl_device_of(&module->places[i])->rounds_correctly;
+  char *options;
+  if (asprintf(&options, "%s%s%s", source->format < INTEROP_FORMAT_SPIRV ? "-cl-kernel-arg-info " : "",
+               rounds_correctly ? "-cl-fp32-correctly-rounded-divide-sqrt " : "", source->options) < 0)
+    return FAIL_NO_MEMORY();
+  for (char *at = options; (at = strpbrk(at, "\t\r\n"));) *at = ' ';
+  const cl_int code = cl.BuildProgram(program, 0, NULL, options, NULL, NULL);
+  free(options);
+  module->log = read_log(module, program);
+  const interop_status status = opencl_check("clBuildProgram", code);
+  if (status != INTEROP_ERROR_BUILD) return status;
+  return FAIL_NATIVE(status, INTEROP_BACKEND_OPENCL, code, "%s:\n%s", interop_last_error()->message,
+                     module->log ? module->log : "");
+}
+
+interop_status opencl_module_build(struct module *module, const struct source *source) {
+  cl_program program = NULL;
+  TRY(create_program(module, source, &program));
+  const interop_status status = build_program(module, source, program);
+  if (status != INTEROP_OK) cl.ReleaseProgram(program);
+  for (size_t i = 0; status == INTEROP_OK && i < module->place_count; i++) module->natives[i] = program;
+  return status;
+}
+
+void opencl_module_destroy(struct module *module) { cl.ReleaseProgram(module->natives[0]); }
+
+interop_status opencl_function_create(struct function *function, const char *name) {
+  cl_int code;
+  cl_kernel kernel = cl.CreateKernel(function->module->natives[0], name, &code);
+  if (code == CL_INVALID_KERNEL_NAME)
+    return FAIL_NATIVE(INTEROP_ERROR_INVALID_ARGUMENT, INTEROP_BACKEND_OPENCL, code,
+                       "the program has no kernel with the name \"%.200s\"", name);
+  TRY(opencl_check("clCreateKernel", code));
+  for (size_t i = 0; i < function->module->place_count; i++) function->natives[i] = kernel;
+  return INTEROP_OK;
+}
+
+/* Drivers follow whatever is given for a pointer, so this is what stands between a wrong argument and a crash. */
+static uint32_t kinds_of_parameter(cl_kernel kernel, cl_uint index) {
+  cl_kernel_arg_address_qualifier space;
+  cl_kernel_arg_access_qualifier access;
+  if (cl.GetKernelArgInfo(kernel, index, CL_KERNEL_ARG_ADDRESS_QUALIFIER, sizeof space, &space, NULL) != CL_SUCCESS ||
+      cl.GetKernelArgInfo(kernel, index, CL_KERNEL_ARG_ACCESS_QUALIFIER, sizeof access, &access, NULL) != CL_SUCCESS)
+    return PARAMETER_ANY;
+  if (space == CL_KERNEL_ARG_ADDRESS_LOCAL) return 1 << INTEROP_ARG_LOCAL;
+  const bool is_image = access != CL_KERNEL_ARG_ACCESS_NONE;
+  return space == CL_KERNEL_ARG_ADDRESS_PRIVATE || is_image ? 1 << INTEROP_ARG_VALUE : 1 << INTEROP_ARG_BUFFER;
+}
+
+static interop_status read_group_limits(struct function *function, cl_kernel kernel) {
+  /* An adopted program may be built for only some of the devices. */
+  cl_int code = CL_SUCCESS;
+  for (size_t i = 0; i < function->module->place_count; i++) {
+    cl_device_id device = function->module->places[i].device->native;
+    size_t limit;
+    cl_ulong local_size;
+    if ((code = cl.GetKernelWorkGroupInfo(kernel, device, CL_KERNEL_WORK_GROUP_SIZE, sizeof limit, &limit, NULL)) !=
+        CL_SUCCESS)
+      continue;
+    if (!function->max_group_size || limit < function->max_group_size) function->max_group_size = limit;
+    TRY(OPENCL(GetKernelWorkGroupInfo, kernel, device, CL_KERNEL_COMPILE_WORK_GROUP_SIZE,
+               sizeof function->required_group, function->required_group, NULL));
+    /* For an adopted kernel the figure would include the arguments that its owner has set. */
+    if (!function->module->natives[0]) continue;
+    TRY(OPENCL(GetKernelWorkGroupInfo, kernel, device, CL_KERNEL_LOCAL_MEM_SIZE, sizeof local_size, &local_size, NULL));
+    function->static_local_size = local_size;
+  }
+  return function->max_group_size ? INTEROP_OK : opencl_check("clGetKernelWorkGroupInfo", code);
+}
+
+interop_status opencl_function_describe(struct function *function) {
+  cl_kernel kernel = function->natives[0];
+  cl_uint count;
+  TRY(OPENCL_GET(Kernel, kernel, CL_KERNEL_NUM_ARGS, count));
+  TRY(read_group_limits(function, kernel));
+  if (!(function->parameters = calloc((size_t)count + 1, sizeof *function->parameters))) return FAIL_NO_MEMORY();
+  for (cl_uint i = 0; i < count; i++) function->parameters[i].kinds = kinds_of_parameter(kernel, i);
+  function->parameter_count = count;
+  function->described = true;
+  return INTEROP_OK;
+}
+
+void opencl_function_destroy(struct function *function) { cl.ReleaseKernel(function->natives[0]); }

@@ -1,0 +1,33 @@
+#ifndef CORE_BUFFER_H
+#define CORE_BUFFER_H
+
+#include "core/storage.h"
+
+struct interop_buffer {
+  struct lifetime lifetime; /* backlogs hold it, and the storage stays until their work has finished */
+  struct storage *storage;
+  size_t offset, size, element_size;
+  _Atomic(struct slice *) slices;
+  struct ending ending;
+};
+
+/* Runs no user code. */
+void buffer_drop(interop_buffer *buffer);
+
+/* A handle to exactly the buffer's bytes in a copy whose memory is a handle. Made once, and kept with the buffer. */
+interop_status buffer_get_slice(interop_buffer *buffer, const struct copy *copy, void **slice);
+
+/* What a kernel takes for the buffer: an address, or a handle that starts where the buffer does. */
+static inline interop_status buffer_get_argument(interop_buffer *buffer, const struct copy *copy, void **argument) {
+  if (buffer->offset == 0)
+    *argument = copy->memory.native;
+  else if (!copy->place->backend->memory_slice)
+    *argument = (char *)copy->memory.native + buffer->offset;
+  else
+    return buffer_get_slice(buffer, copy, argument);
+  return INTEROP_OK;
+}
+
+interop_status buffer_check_range(const char *name, const interop_buffer *buffer, size_t offset, size_t size);
+
+#endif

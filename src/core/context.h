@@ -1,0 +1,60 @@
+#ifndef CORE_CONTEXT_H
+#define CORE_CONTEXT_H
+
+#include "core/attachment.h"
+#include "core/native.h"
+#include "core/thread.h"
+
+struct interop_context {
+  struct lifetime lifetime; /* not counted in a default context, which never ends */
+  struct ending ending;
+  bool is_default, adopted, owned;
+  struct attachments attachments;
+  size_t place_count;
+  struct place places[];
+};
+
+/* An object is a user of its context until it ends, and holds it until it is freed. This takes both. */
+static inline void context_join(interop_context *context) {
+  if (context->is_default) return;
+  count_up(&context->lifetime.users);
+  count_up(&context->lifetime.holds);
+}
+
+static inline void context_leave(interop_context *context) {
+  if (!context->is_default) object_release(&context->lifetime, &context->ending);
+}
+
+/* Runs no user code, so it can be called under a lock. */
+void context_drop(interop_context *context);
+
+/* Whether the caller may destroy the native context as soon as the last release returns. */
+static inline bool context_is_lent(const interop_context *context) {
+  return !context->owned && !context->places->backend->counts_references;
+}
+
+static inline bool places_share_memory(const struct place *first, const struct place *second) {
+  return first == second || (first->backend == second->backend && first->native == second->native &&
+                             (first->backend->memory_spans_context || first->device == second->device));
+}
+
+/* Whether objects of one serve the other: they are one, or one wraps the other's native context. */
+static inline bool places_share_programs(const struct place *first, const struct place *second) {
+  return first == second || (first->device == second->device && first->native == second->native &&
+                             (first->context->adopted || second->context->adopted));
+}
+
+static inline bool place_can_wait_for(const struct place *waiter, const struct place *other) {
+  return waiter->backend == other->backend &&
+         (waiter->backend->markers_cross_contexts || waiter->native == other->native);
+}
+
+static inline void *place_enter(const struct place *place) {
+  return place->backend->context_enter ? place->backend->context_enter(place) : NULL;
+}
+
+static inline void place_leave(const struct place *place, void *previous) {
+  if (place->backend->context_leave) place->backend->context_leave(previous);
+}
+
+#endif

@@ -1,0 +1,21 @@
+/* Discovery: each backend starts once, on first need, and keeps its devices or the reason why it has none. */
+#ifndef CORE_DEVICE_H
+#define CORE_DEVICE_H
+
+#include "core/native.h"
+
+enum { BACKEND_COUNT = BACKEND_LIMIT - 1 };
+
+/* A GPU's own API comes before OpenCL. */
+extern const interop_backend backend_order[BACKEND_COUNT];
+
+struct discovery {
+  interop_device *devices;
+  size_t count;
+  struct failure *failure;
+};
+
+/* Call settings_check first. */
+const struct discovery *backend_discover(interop_backend backend);
+
+#endif

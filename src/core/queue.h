@@ -1,0 +1,96 @@
+#ifndef CORE_QUEUE_H
+#define CORE_QUEUE_H
+
+#include "core/context.h"
+#include "core/garbage.h"
+
+enum { MARK_HISTORY = 8 };
+
+struct command_list {
+  struct command *first, *last;
+};
+
+/* Points hold their queue, so this outlives the stream: a sealed queue is only a record of how far its work has got. */
+struct interop_queue {
+  struct lifetime lifetime;
+  struct stream stream;
+  uint64_t id;
+
+  /* Guards everything below, the storages whose guard this queue is, and calls on the stream unless `issuing`. It is
+   * never held while waiting for the host. Storage locks, then kernel, graph and pool locks, may be taken under it.
+   * Another queue's lock may only be tried. Atomic members can be read without it. */
+  pthread_mutex_t lock;
+  _Atomic uint64_t submitted, issued, last_launch;
+  _Atomic uint64_t finished; /* only rises, with or without the lock */
+  uint64_t last_work;        /* the last command that gave the device work outside a capture */
+  uint64_t wanted;           /* a waiter needs a marker once this is issued, or 0 */
+  struct failure *failure;
+  atomic_bool needs_flush;    /* it has a backlog or a failure */
+  atomic_bool exposed;        /* users have the stream, so they may be capturing it; set without the lock */
+  atomic_bool has_raw_points; /* something depends on raw work; set without the lock */
+  bool issuing;               /* the backlog's thread is using the stream */
+  bool recording, has_thread, released, thread_closes;
+  atomic_bool sealed;
+  unsigned next_mark;
+  struct command_list backlog, recorded;
+  pthread_cond_t progressed, backlog_grew;
+  pthread_t thread;
+  struct mark marks[MARK_HISTORY]; /* more than the newest, or double buffering would wait for the wrong half */
+
+  struct attachments attachments;
+  struct ending ending;
+  struct garbage garbage;
+};
+
+static inline const struct backend *queue_backend(const interop_queue *queue) { return queue->stream.place->backend; }
+
+static inline interop_queue *queue_hold(interop_queue *queue) {
+  count_up(&queue->lifetime.holds);
+  return queue;
+}
+
+/* Accepts NULL. Runs no user code, so it can be called under other locks. */
+void queue_drop(interop_queue *queue);
+
+/* The end of a released queue whose backlog is empty. */
+void queue_close(interop_queue *queue);
+
+/* Waits for the backlog so far, and gives the queue's failure. */
+interop_status queue_flush_backlog(interop_queue *queue);
+
+/* Waits for what the driver has. For callers that keep the stream alive: a user of the queue, or its thread. */
+interop_status queue_finish_issued(interop_queue *queue);
+
+void queue_note_finished(interop_queue *queue, uint64_t sequence);
+
+/* A point for the raw work enqueued so far. It doesn't hold the queue. */
+struct point queue_raw_point(interop_queue *queue);
+
+/* The rest need the lock. */
+
+static inline bool queue_is_capturing(const interop_queue *queue) {
+  const struct backend *backend = queue_backend(queue);
+  return atomic_load_explicit(&queue->exposed, memory_order_relaxed) && backend->stream_is_capturing &&
+         backend->stream_is_capturing(&queue->stream);
+}
+
+static inline uint64_t queue_next_sequence(interop_queue *queue) {
+  const uint64_t sequence = atomic_load_explicit(&queue->submitted, memory_order_relaxed) + 2;
+  atomic_store_explicit(&queue->submitted, sequence, memory_order_release);
+  return sequence;
+}
+
+static inline void queue_note_issued(interop_queue *queue, uint64_t sequence) {
+  atomic_store_explicit(&queue->issued, sequence, memory_order_release);
+}
+
+/* Keeps the first failure. Takes over the reference. */
+void queue_fail(interop_queue *queue, struct failure *failure);
+/* The sequence number that a marker or a wait made now would cover. */
+uint64_t queue_cover(interop_queue *queue);
+/* Records a marker. The mark is lent, from the history. */
+interop_status queue_mark(interop_queue *queue, bool timed, struct mark *mark);
+/* Leaves one marker, unless the work is known to have finished, so that the stream can go. */
+void queue_seal(interop_queue *queue);
+
+#endif

@@ -1,0 +1,165 @@
+/* Decides whether a command can go to the driver now. The usual answer costs one lock and no allocation. */
+#include "base/trace.h"
+#include "core/backlog.h"
+#include "core/capture.h"
+#include "core/event.h"
+#include "core/graph.h"
+#include "core/issue.h"
+#include "core/kernel.h"
+#include "core/plan.h"
+
+#include <stdlib.h>
+
+/* Has the device wait for a point of another queue, if it can. */
+static interop_status try_dependency(interop_queue *queue, struct point point, bool capturing, bool *met) {
+  const uint64_t start = trace_is_on ? trace_now() : 0;
+  struct mark mark = {0};
+  interop_status status;
+  if (capturing) {
+    status = point_poll(point, &mark, false, met);
+  } else {
+    enum progress progress;
+    status = point_try_mark(point, &progress, &mark);
+    if (progress == POINT_CAPTURED && !atomic_load(&point.queue->sealed))
+      return FAIL(
+          INTEROP_ERROR_UNSUPPORTED,
+          "a buffer was last used on a stream that is being captured, so nothing can be ordered after that use");
+    *met = progress == POINT_FINISHED;
+    if (mark.marker && place_can_wait_for(queue->stream.place, mark.marker->place)) {
+      status = queue_backend(queue)->stream_wait(&queue->stream, mark.marker);
+      *met = true;
+      if (trace_is_on) trace_dependency(queue->id, point.queue->id, point.sequence, false, start);
+    } else if (mark.marker) {
+      /* The other driver's trouble is for the backlog to judge. */
+      error_mute();
+      if (point_poll(point, &mark, false, met) != INTEROP_OK) *met = false;
+      error_unmute();
+    }
+  }
+  marker_release(mark.marker);
+  return status;
+}
+
+static bool needs_migration(const struct command *command) {
+  for (size_t i = 0; i < command->use_count; i++) {
+    const struct use *use = &command->uses[i];
+    if (use_needs_contents(use) && storage_is_stale(use->storage, use->copies[ON_DEVICE])) return true;
+  }
+  return false;
+}
+
+static bool would_block(const interop_queue *queue, const struct command *command) {
+  if (command->kind != COMMAND_READ && command->kind != COMMAND_WRITE) return false;
+  const struct backend *backend = queue_backend(queue);
+  return backend->transfer_blocks && command->transfer.size > 0 &&
+         backend->transfer_blocks(&queue->stream, command->transfer.host, command->transfer.size,
+                                  command->kind == COMMAND_READ);
+}
+
+/* Orders the stream after the command's dependencies, or says what only the host can wait for. */
+static interop_status find_obstacle(interop_queue *queue, const struct command *command, bool capturing,
+                                    const char **obstacle) {
+  *obstacle = queue->backlog.first                 ? "earlier commands in the backlog"
+              : command->kind == COMMAND_HOST_TASK ? "the queue's thread"
+                                                   : NULL;
+  if (*obstacle) return INTEROP_OK;
+  bool met = true;
+  for (size_t i = 0; met && i < command->dependency_count; i++)
+    TRY(try_dependency(queue, command->dependencies[i].point, capturing, &met));
+  if (met && command->kind == COMMAND_DEPEND) TRY(event_try_depend(queue, command->event, capturing, &met));
+  if (!met)
+    *obstacle = "unfinished work of another queue";
+  else if (needs_migration(command))
+    *obstacle = "a migration";
+  else if (!capturing && would_block(queue, command))
+    *obstacle = "pageable memory";
+  return INTEROP_OK;
+}
+
+static void start(interop_queue *queue, struct command *command) {
+  command->sequence = queue_next_sequence(queue);
+  if (command->kind == COMMAND_MARK) command->event->point.sequence = command->sequence;
+  if (command->kind == COMMAND_LAUNCH || command->kind == COMMAND_REPLAY)
+    atomic_store_explicit(&queue->last_launch, command->sequence, memory_order_relaxed);
+}
+
+/* Raw and captured work runs later than the command that stands for it. */
+static uint64_t sequence_of_uses(interop_queue *queue, const struct command *command, bool capturing) {
+  if (command->kind != COMMAND_LEND && !capturing) return command->sequence;
+  atomic_store_explicit(&queue->has_raw_points, true, memory_order_relaxed);
+  return SEQUENCE_OPEN;
+}
+
+static interop_status run_now(interop_queue *queue, struct command *command, bool capturing) {
+  if (capturing) TRY(capture_hold_resources(queue, command));
+  struct failure *failure = failure_retain(issue_find_poison(command));
+  start(queue, command);
+  const uint64_t sequence = sequence_of_uses(queue, command, capturing);
+  plan_commit_reads(queue, command, sequence);
+  const interop_status status = failure ? INTEROP_OK : issue_command(queue, command);
+
+  /* A callback or a replay may have enqueued part of its work. Anything else that the driver refuses did nothing. */
+  command->accepted = status == INTEROP_OK || status == INTEROP_ERROR_CALLBACK || command->kind == COMMAND_REPLAY;
+  if (command->accepted && status != INTEROP_OK) failure = failure_from_last_error();
+  if (failure) issue_fail(queue, command, failure);
+  failure_release(failure);
+  if (command->accepted) plan_commit_writes(queue, command, sequence);
+  const interop_status published = issue_publish(queue, command, capturing);
+  return status != INTEROP_OK ? status : published;
+}
+
+static interop_status run_later(interop_queue *queue, struct command *command) {
+  TRY(issue_check(queue, command));
+  struct command *clone;
+  TRY(backlog_prepare(queue, command, &clone));
+  start(queue, command);
+  clone->sequence = command->sequence;
+  const uint64_t sequence = sequence_of_uses(queue, command, false);
+  plan_commit_reads(queue, command, sequence);
+  plan_commit_writes(queue, command, sequence);
+  backlog_push(queue, clone);
+  command->accepted = command->cloned = true;
+  return INTEROP_OK;
+}
+
+static interop_status submit_locked(interop_queue *queue, struct command *command) {
+  if (command->kind == COMMAND_ORDER) {
+    if (queue->released) return INTEROP_ERROR_INVALID_STATE;
+  } else {
+    if (queue->failure && command->kind != COMMAND_MARK) return failure_raise(queue->failure);
+    if (queue->recording) return recording_add(queue, command);
+    TRY(plan_copies(queue, command));
+  }
+  if (command->kind == COMMAND_LAUNCH) TRY(kernel_note_use(command->kernel, queue));
+  if (command->kind == COMMAND_REPLAY) TRY(graph_note_use(command->graph, queue));
+  TRY(plan_dependencies(queue, command));
+
+  const bool capturing = queue_is_capturing(queue);
+  const char *obstacle;
+  TRY(find_obstacle(queue, command, capturing, &obstacle));
+  if (!obstacle) return run_now(queue, command, capturing);
+  if (!capturing) return run_later(queue, command);
+  return FAIL_NATIVE(INTEROP_ERROR_UNSUPPORTED, queue_backend(queue)->id, 0,
+                     "the stream is being captured, and this %s would have to wait for %s", command_name(command),
+                     obstacle);
+}
+
+interop_status command_submit(interop_queue *queue, struct command *command) {
+  const struct frame *frame = this_thread.frame;
+  if (frame && !frame->may_submit)
+    return FAIL(INTEROP_ERROR_INVALID_STATE,
+                "a native command's callback may not submit commands; it enqueues with the native queue");
+  struct dependency few[FEW_DEPENDENCIES];
+  command->dependencies = few;
+
+  plan_share_storages(queue, command);
+  pthread_mutex_lock(&queue->lock);
+  plan_lock(queue, command);
+  const interop_status status = submit_locked(queue, command);
+  plan_unlock(command);
+  pthread_mutex_unlock(&queue->lock);
+
+  if (command->dependencies != few) free(command->dependencies);
+  command->dependencies = NULL;
+  return status;
+}
