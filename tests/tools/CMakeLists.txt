@@ -11,6 +11,9 @@ add_executable(trace_writer trace_writer.c ${PROJECT_SOURCE_DIR}/src/base/trace.
 target_include_directories(trace_writer PRIVATE ${PROJECT_SOURCE_DIR}/src)
 target_link_libraries(trace_writer PRIVATE Threads::Threads)
 
+add_executable(gated_copy gated_copy.c)
+target_link_libraries(gated_copy PRIVATE interop::interop Threads::Threads)
+
 set(environment BUILD_DIR=set:${PROJECT_BINARY_DIR} LIBRARY_VERSION=set:${PROJECT_VERSION})
 if(TARGET cuda_double)
   list(APPEND environment CUDA_DOUBLE_DIR=set:${CUDA_DOUBLE_DIR})

@@ -16,7 +16,7 @@ RANK_VARIABLES = ("OMPI_COMM_WORLD_RANK", "PMIX_RANK", "PMI_RANK", "SLURM_PROCID
 def environment(**settings):
     variables = {k: v for k, v in os.environ.items() if not k.startswith("INTEROP_") and k not in RANK_VARIABLES}
     # PoCL 3 and later versions name the same device differently, and each ignores the other's name.
-    variables["POCL_DEVICES"] = "pthread pthread cpu cpu"
+    variables.setdefault("POCL_DEVICES", "pthread pthread cpu cpu")
     if HAS_CUDA_DOUBLE:
         folders = [variables["CUDA_DOUBLE_DIR"], variables.get("LD_LIBRARY_PATH")]
         variables["LD_LIBRARY_PATH"] = ":".join(filter(None, folders))

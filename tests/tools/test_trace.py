@@ -1,4 +1,4 @@
-"""What the library puts in the trace, seen through the examples."""
+"""What the library puts in the trace, seen through whole programs."""
 
 import re
 import unittest
@@ -12,55 +12,59 @@ STAGES = ("render", "blur", "shade")
 class Trace(InFolder):
     def trace(self, *command):
         path = self.folder / "trace.json"
-        run(*command, "--size", str(SIZE), INTEROP_TRACE=path)
+        run(*command, INTEROP_TRACE=path)
         events = read_trace(path)
         for event in events:
             if event["ph"] == "X":
                 self.assertTrue(event["ts"] > 0 and event["dur"] >= 0, event)
         return events
 
-    def trace_pipeline(self, *selectors):
-        """Gives the events and each stage's launch, which must be on a track that names its device."""
-        events = self.trace("examples/pipeline", "--output", self.folder / "picture.ppm", *selectors)
-        tracks = {event["tid"]: event["args"]["name"] for event in events if event["name"] == "thread_name"}
-        launches = {e["name"]: e for e in of_category(events, "command") if e["args"]["kind"] == "launch"}
-        self.assertEqual(set(launches), set(STAGES))
-        for stage, selector in zip(STAGES, selectors, strict=True):
-            queue = launches[stage]["tid"]
-            self.assertRegex(tracks[queue], rf"^queue {queue}: {re.escape(selector)} \(.+\)$")
-        return events, [launches[stage] for stage in STAGES]
-
-    def assert_depends(self, events, later, earlier, waited_by):
-        expected = {"on_queue": earlier["tid"], "on_sequence": earlier["args"]["sequence"], "waited_by": waited_by}
-        found = [event for event in of_category(events, "dependency") if event["tid"] == later["tid"]]
-        self.assertIn((expected, earlier["bind_id"]), [(event["args"], event["bind_id"]) for event in found])
-
-    def test_queues_of_one_device_are_ordered_by_it_and_move_nothing(self):
-        device, _ = pocl_pair()
-        events, (render, blur, shade) = self.trace_pipeline(device, device, device)
-        self.assert_depends(events, blur, render, "device")
-        self.assert_depends(events, shade, blur, "device")
-        self.assertEqual(len(of_category(events, "dependency")), 2)
-        self.assertEqual(of_category(events, "migration"), [])
-
-    def assert_migrations(self, events, *hops):
-        expected = [{"from": source, "to": to, "route": route, "bytes": 2 * SIZE * SIZE} for source, to, route in hops]
+    def assert_migrations(self, events, *moves):
+        expected = [dict(zip(("from", "to", "route", "bytes"), move, strict=True)) for move in moves]
         self.assertEqual([event["args"] for event in of_category(events, "migration")], expected)
 
-    def test_a_migration_has_its_bytes_and_route(self):
+    def trace_gated_copy(self, producer, consumer, waited_by):
+        events = self.trace("tests/tools/gated_copy", producer, consumer)
+        commands = {event["name"]: event for event in of_category(events, "command")}
+        self.assertEqual(set(commands), {"host_task", "fill", "copy"})
+        fill, (dependency,) = commands["fill"], of_category(events, "dependency")
+        expected = {"on_queue": fill["tid"], "on_sequence": fill["args"]["sequence"], "waited_by": waited_by}
+        self.assertEqual(dependency["args"], expected)
+        self.assertEqual((dependency["tid"], dependency["bind_id"]), (commands["copy"]["tid"], fill["bind_id"]))
+        return events
+
+    def test_queues_of_one_device_are_ordered_by_it(self):
+        device, _ = pocl_pair()
+        events = self.trace_gated_copy(device, device, "device")
+        self.assert_migrations(events, (device, "host", "host", 1000))
+
+    def test_queues_of_two_contexts_are_ordered_by_the_host(self):
         first, second = pocl_pair()
-        events, (render, blur, _) = self.trace_pipeline(first, second, second)
-        self.assert_migrations(events, (first, second, "staged"))
-        self.assert_depends(events, blur, render, "host")
+        events = self.trace_gated_copy(first, second, "host")
+        self.assert_migrations(events, (first, second, "staged", 1000), (second, "host", "host", 1000))
+
+    def trace_pipeline(self, *selectors):
+        """Checks that each kernel is on a track that names its device."""
+        picture = self.folder / "picture.ppm"
+        events = self.trace("examples/pipeline", "--size", str(SIZE), "--output", picture, *selectors)
+        tracks = {event["tid"]: event["args"]["name"] for event in events if event["name"] == "thread_name"}
+        launches = {e["name"]: e["tid"] for e in of_category(events, "command") if e["args"]["kind"] == "launch"}
+        self.assertEqual(set(launches), set(STAGES))
+        for stage, selector in zip(STAGES, selectors, strict=True):
+            self.assertRegex(tracks[launches[stage]], rf"^queue {launches[stage]}: {re.escape(selector)} \(.+\)$")
+        return events
+
+    def test_stages_on_one_device_move_nothing(self):
+        self.assert_migrations(self.trace_pipeline(*[pocl_pair()[0]] * 3))
 
     @needs_cuda_double
     def test_each_hop_names_its_own_route(self):
-        cpu, _ = pocl_pair()
-        events, _ = self.trace_pipeline(cpu, "cuda:0", "cuda:1")
-        self.assert_migrations(events, (cpu, "cuda:0", "staged"), ("cuda:0", "cuda:1", "peer_copy"))
+        cpu, size = pocl_pair()[0], 2 * SIZE * SIZE
+        events = self.trace_pipeline(cpu, "cuda:0", "cuda:1")
+        self.assert_migrations(events, (cpu, "cuda:0", "staged", size), ("cuda:0", "cuda:1", "peer_copy", size))
 
     def test_one_queue_shows_every_command_in_order_and_no_dependency(self):
-        events = self.trace("examples/heat", "--steps", "3", pocl_pair()[0])
+        events = self.trace("examples/heat", "--size", str(SIZE), "--steps", "3", pocl_pair()[0])
         commands = of_category(events, "command")
         self.assertEqual([e["name"] for e in commands], ["fill", *["native_command", "heat_step"] * 3, "read"])
         sequences = [event["args"]["sequence"] for event in commands]
