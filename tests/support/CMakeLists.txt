@@ -4,6 +4,8 @@ pkg_check_modules(CRITERION REQUIRED IMPORTED_TARGET GLOBAL criterion)
 set(INTEROP_TEST_POCL_CACHE "${PROJECT_BINARY_DIR}/pocl-cache"
     CACHE PATH "Where tests keep PoCL's compiled kernels, unless POCL_CACHE_DIR is set when they run")
 
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+
 # Nothing refers to the sanitizers' hooks, so they go into each program as an object, not from an archive.
 add_library(test_sanitizer_hooks OBJECT sanitizers.c)
 add_library(test_sanitizers INTERFACE)

@@ -1,6 +1,8 @@
 #define INTEROP_EXPERIMENTAL
 #include "raw.h"
 
+#include "../drivers/cuda/cuda_double.h"
+
 #include <interop/cuda.h>
 
 /* The exported names, which cuda.h leaves alone when they carry their version. */
@@ -18,9 +20,12 @@ static struct {
   CUresult (*create_context)(CUcontext *context, unsigned flags, CUdevice device);
 } driver;
 
+/* The test driver runs no PTX, and compiles the comment instead. */
 static const char add_ptx[] = ".version 7.0\n"
                               ".target sm_75\n"
                               ".address_size 64\n"
+                              "// CUDA C: extern \"C\" __global__ void add(unsigned *x, unsigned value) "
+                              "{ x[blockIdx.x * blockDim.x + threadIdx.x] += value; }\n"
                               ".visible .entry add(.param .u64 add_param_0, .param .u32 add_param_1)\n"
                               "{\n"
                               "  .reg .b32 %r<5>;\n"
@@ -113,8 +118,12 @@ static void destroy(struct raw_place place, enum raw_kind kind, void *handle) {
   }
 }
 
-/* Only an address can be asked about safely once it is gone. */
+/* A real driver can be asked safely only about an address once it is gone. A function ends with its module. */
 static long references(struct raw_place place, enum raw_kind kind, void *handle) {
+  static const enum cuda_double_kind kinds[] = {CUDA_DOUBLE_CONTEXT, CUDA_DOUBLE_STREAM, CUDA_DOUBLE_MEMORY,
+                                                CUDA_DOUBLE_EVENT, CUDA_DOUBLE_MODULE};
+  const struct cuda_double *controls = cuda_double_find();
+  if (controls && kind != RAW_KERNEL) return controls->is_live(kinds[kind], handle);
   if (kind != RAW_MEMORY) return RAW_UNKNOWN;
   CUdeviceptr base = 0;
   size_t size = 0;

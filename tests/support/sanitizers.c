@@ -14,8 +14,6 @@
   __attribute__((visibility("default"))) const char *name(void);                                                       \
   const char *name(void) { return text; }
 
-/* NOLINTBEGIN(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp): the sanitizers choose these names. */
-
 /* Criterion ignores a worker's exit code once the test has ended, but not a signal. CUDA maps the shadow gap. */
 HOOK(__asan_default_options, "abort_on_error=1:allocator_may_return_null=1:protect_shadow_gap=0")
 HOOK(__ubsan_default_options, "halt_on_error=1:abort_on_error=1:print_stacktrace=1")
@@ -27,8 +25,6 @@ HOOK(__lsan_default_suppressions, "leak:libpocl\nleak:libLLVM\nleak:libclang-cpp
                                   "leak:libigdrcl\nleak:liboclgrind\n")
 HOOK(__tsan_default_suppressions, "called_from_lib:libLLVM\ncalled_from_lib:libclang-cpp\n"
                                   "race:libpocl\nmutex:libpocl\ndeadlock:libpocl\n")
-
-/* NOLINTEND(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp) */
 
 #ifdef UNDER_THREAD_SANITIZER
 /* Criterion's sandbox picks a mapping address with rand_r, and ThreadSanitizer allows only some. */

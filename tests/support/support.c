@@ -1,5 +1,6 @@
 #include "support.h"
 
+#include <inttypes.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -19,8 +20,7 @@ void fail_test(const char *file, int line, const char *format, ...) {
   va_start(arguments, format);
   (void)vsnprintf(message, sizeof message, format, arguments);
   va_end(arguments);
-  (void)fprintf(stderr, "%s:%d: %s: %s\n", file, line, criterion_current_test ? criterion_current_test->name : "",
-                message);
+  (void)fprintf(stderr, "%s:%d: %s\n", file, line, message);
   /* Unlike Criterion's long jump, this works on any thread and can't hang on a gate that is still closed. */
   abort();
 }
@@ -36,6 +36,10 @@ void check_status(interop_status status, interop_status expected, const char *wo
     fail_test(file, line, "%s left %s in the error record", call, interop_status_name(error->status));
   if (!strcasestr(error->message, words))
     fail_test(file, line, "%s doesn't say \"%s\": %s", call, words, error->message);
+}
+
+void check_equal(int64_t actual, int64_t expected, const char *text, const char *file, int line) {
+  if (actual != expected) fail_test(file, line, "%s is %" PRId64 ", not %" PRId64, text, actual, expected);
 }
 
 interop_device *test_device(void) {

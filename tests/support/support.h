@@ -13,9 +13,11 @@
 /* The call gives INTEROP_ERROR_<status>, and so does the error record, whose message has `words` in any letter case. */
 #define ASSERT_ERROR(status, words, call) check_status(call, INTEROP_ERROR_##status, words, #call, __FILE__, __LINE__)
 #define CHECK(condition) ((condition) ? (void)0 : fail_test(__FILE__, __LINE__, "%s is false", #condition))
+#define CHECK_EQUAL(actual, expected) check_equal((int64_t)(actual), (int64_t)(expected), #actual, __FILE__, __LINE__)
 
 void check_status(interop_status status, interop_status expected, const char *words, const char *call, const char *file,
                   int line);
+void check_equal(int64_t actual, int64_t expected, const char *text, const char *file, int line);
 __attribute__((noreturn, format(printf, 3, 4))) void fail_test(const char *file, int line, const char *format, ...);
 
 /* The device under test: $INTEROP_DEVICE, else the best one. */

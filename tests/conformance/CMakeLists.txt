@@ -1,0 +1,25 @@
+add_library(conformance_helpers OBJECT helpers.c objects.c)
+target_link_libraries(conformance_helpers PUBLIC test_support)
+set_target_properties(conformance_helpers PROPERTIES POSITION_INDEPENDENT_CODE ON)
+
+interop_add_suite(conformance bad_input.c buffers.c callbacks.c destructors.c devices.c dialect.c events.c failure.c
+                  graphs.c launches.c migration.c order.c ownership.c process.c programs.c queues.c reuse.c)
+target_link_libraries(conformance PRIVATE conformance_helpers)
+if(INTEROP_HAS_OPENCL)
+  target_sources(conformance PRIVATE opencl.c)
+endif()
+
+# The suite finds these two beside itself. The plug-in must not bring Criterion's start-up code into its host.
+add_executable(conformance_host host.c)
+target_link_libraries(conformance_host PRIVATE test_sanitizers ${CMAKE_DL_LIBS})
+add_library(conformance_plugin MODULE plugin.c)
+target_link_libraries(conformance_plugin PRIVATE conformance_helpers)
+target_link_options(conformance_plugin PRIVATE LINKER:--as-needed)
+set_target_properties(conformance_plugin PROPERTIES PREFIX "")
+add_dependencies(conformance conformance_host conformance_plugin each_device)
+
+interop_add_test(conformance conformance EACH_DEVICE LABELS sanitize)
+if(INTEROP_HAS_OPENCL)
+  interop_add_test(conformance_two_devices conformance ARGS --filter "@(devices|migration|bad_input)/*"
+                   ENVIRONMENT "POCL_DEVICES=pthread pthread" INTEROP_DEVICE=opencl:cpu)
+endif()

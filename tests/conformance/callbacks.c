@@ -1,0 +1,257 @@
+/* What holds for native commands and host tasks alike, and then for each. */
+#include "conformance.h"
+
+#include <stdalign.h>
+
+SUITE(callbacks);
+
+/* Runs the callback as a native command at once, as one behind a backlog, and as a host task. */
+static void run_in_every_way(interop_queue *queue, int (*run)(interop_queue *, void *), void *closure,
+                             interop_buffer *buffer, uint32_t access) {
+  ASSERT_OK(submit(interop_queue_native_command, queue, run, closure, buffer, access));
+  struct gate *gate = gate_close(queue, NULL);
+  ASSERT_OK(submit(interop_queue_native_command, queue, run, closure, buffer, access));
+  gate_open(gate);
+  ASSERT_OK(submit(interop_queue_host_task, queue, run, closure, buffer, access));
+  ASSERT_OK(interop_queue_wait(queue));
+}
+
+struct scene {
+  interop_queue *queue, *other;
+  interop_buffer *declared, *undeclared;
+  interop_event *event;
+  struct raw_queue native;
+  struct raw_span span;
+  int runs;
+};
+
+static void play(int (*run)(interop_queue *, void *), uint32_t access) {
+  OWNED(queue) queue = test_queue();
+  OWNED(queue) other = test_queue();
+  OWNED(buffer) declared = test_buffer(queue, WORDS, 1);
+  OWNED(buffer) undeclared = test_buffer(queue, WORDS, 2);
+  OWNED(event) event = test_event(queue);
+  struct scene scene = {
+      queue, other, declared, undeclared, event, raw_queue_of(queue), span_of(declared, queue, INTEROP_READ), 0};
+  run_in_every_way(queue, run, &scene, declared, access);
+  CHECK_EQUAL(scene.runs, 3);
+  ASSERT_FILLED(other, declared, 1);
+}
+
+static int compare_handles(interop_queue *queue, void *closure) {
+  struct scene *scene = closure;
+  CHECK(queue == scene->queue);
+  for (int i = 0; i < 100; i++) {
+    const struct raw_queue native = raw_queue_of(queue);
+    const struct raw_span span = span_of(scene->declared, queue, INTEROP_READ);
+    CHECK(native.handle == scene->native.handle && native.place.context == scene->native.place.context);
+    CHECK(span.handle == scene->span.handle && span.offset == scene->span.offset);
+  }
+  scene->runs++;
+  return 0;
+}
+
+Test(callbacks, get_the_same_handles_as_code_outside) { play(compare_handles, INTEROP_READ); }
+
+static int overreach(interop_queue *queue, void *closure) {
+  struct scene *scene = closure;
+  struct raw_span span = {NULL, 0};
+  void *data = NULL;
+  ASSERT_ERROR(INVALID_ARGUMENT, "declare", raw()->buffer_get_native(scene->undeclared, queue, INTEROP_READ, &span));
+  ASSERT_ERROR(INVALID_ARGUMENT, "declare", raw()->buffer_get_native(scene->declared, queue, INTEROP_WRITE, &span));
+  ASSERT_ERROR(INVALID_STATE, "callback", raw()->buffer_get_native(scene->declared, scene->other, INTEROP_READ, &span));
+  REFUSED(INVALID_STATE, "host task", interop_buffer_get_host(scene->declared, queue, &data));
+  CHECK(!span.handle && !data);
+  scene->runs++;
+  return 0;
+}
+
+Test(callbacks, get_only_the_buffers_and_access_that_they_declared) { play(overreach, INTEROP_READ); }
+
+static int try_to_wait(interop_queue *queue, void *closure) {
+  struct scene *scene = closure;
+  const uint32_t word = 9;
+  interop_queue *const queues[] = {queue, scene->other};
+  for (size_t i = 0; i < COUNT_OF(queues); i++) {
+    REFUSED(INVALID_STATE, "callback", interop_queue_wait(queues[i]));
+    REFUSED(INVALID_STATE, "callback", interop_queue_flush(queues[i]));
+    REFUSED(INVALID_STATE, "callback", interop_queue_clear_error(queues[i]));
+  }
+  REFUSED(INVALID_STATE, "callback", interop_event_wait(scene->event));
+
+  const interop_status status = interop_queue_fill(queue, scene->undeclared, &word, sizeof word);
+  const bool is_host_task = scene->runs == 2;
+  if (is_host_task)
+    ASSERT_OK(status);
+  else
+    ASSERT_ERROR(INVALID_STATE, "callback", status);
+  has_finished(scene->event);
+  scene->runs++;
+  return 0;
+}
+
+Test(callbacks, are_refused_calls_that_could_wait) { play(try_to_wait, INTEROP_READ_WRITE); }
+
+struct parcel {
+  alignas(max_align_t) char text[200];
+  atomic_int *runs, *destroys;
+};
+
+static int open_parcel(interop_queue *queue, void *closure) {
+  struct parcel *parcel = closure;
+  CHECK((uintptr_t)closure % alignof(max_align_t) == 0);
+  CHECK(strcmp(parcel->text, "as submitted") == 0);
+  CHECK_EQUAL(*parcel->destroys, *parcel->runs);
+  strcpy(parcel->text, "opened"); /* NOLINT(clang-analyzer-security.insecureAPI.strcpy): it fits */
+  return count_run(queue, parcel->runs);
+}
+
+static void destroy_parcel(void *closure) {
+  const struct parcel *parcel = closure;
+  CHECK(strcmp(parcel->text, "opened") == 0);
+  count_call(parcel->destroys);
+}
+
+Test(callbacks, get_an_aligned_copy_of_the_closure_that_is_destroyed_once) {
+  OWNED(queue) queue = test_queue();
+  for (size_t way = 0; way < 4; way++) {
+    atomic_int runs = 0, destroys = 0;
+    struct parcel parcel = {"as submitted", &runs, &destroys};
+    const interop_callback callback = {open_parcel, &parcel, sizeof parcel, destroy_parcel};
+    struct gate *gate = way / 2 ? gate_close(queue, NULL) : NULL;
+    ASSERT_OK(callback_kinds[way % 2](queue, &callback, 0, NULL));
+    CHECK(strcmp(parcel.text, "as submitted") == 0);
+    memset(&parcel, 0, sizeof parcel);
+    if (gate) gate_open(gate);
+    ASSERT_OK(interop_queue_wait(queue));
+    CHECK(runs == 1 && destroys == 1);
+  }
+}
+
+struct last_reference {
+  interop_buffer *buffer;
+  atomic_int deletions;
+};
+
+static int release_buffer(interop_queue *queue, void *closure) {
+  (void)queue;
+  struct last_reference *last = closure;
+  drop_buffer(&last->buffer);
+  CHECK_EQUAL(last->deletions, 0);
+  return 0;
+}
+
+Test(callbacks, defer_releases_until_they_return) {
+  OWNED(queue) queue = test_queue();
+  for (size_t i = 0; i < COUNT_OF(callback_kinds); i++) {
+    uint32_t words[WORDS] = {0};
+    struct last_reference last = {wrap_words(words, WORDS, INTEROP_READ_WRITE), 0};
+    ASSERT_OK(interop_buffer_add_deleter(last.buffer, count_call, &last.deletions));
+    test_fill(queue, last.buffer, 8);
+    ASSERT_OK(submit(callback_kinds[i], queue, release_buffer, &last, NULL, 0));
+    ASSERT_OK(interop_queue_wait(queue));
+    CHECK_EQUAL(last.deletions, 1);
+    ASSERT_WORDS(words, WORDS, 8);
+  }
+}
+
+static int release_own_queue(interop_queue *queue, void *closure) {
+  (void)closure;
+  interop_queue_release(queue);
+  return 0;
+}
+
+Test(callbacks, may_drop_the_last_reference_to_their_own_queue) {
+  OWNED(queue) reader = test_queue();
+  for (size_t i = 0; i < COUNT_OF(callback_kinds); i++) {
+    interop_queue *queue = test_queue();
+    struct gate *gate = gate_close(queue, NULL);
+    ASSERT_OK(submit(callback_kinds[i], queue, release_own_queue, NULL, NULL, 0));
+    OWNED(buffer) x = test_buffer(queue, WORDS, 4);
+    gate_open(gate);
+    ASSERT_FILLED(reader, x, 4);
+  }
+  ASSERT_OK(submit(interop_queue_native_command, test_queue(), release_own_queue, NULL, NULL, 0));
+}
+
+static int note_thread(interop_queue *queue, void *thread) {
+  (void)queue;
+  *(pthread_t *)thread = pthread_self();
+  return 0;
+}
+
+Test(callbacks, run_on_the_callers_thread_only_as_a_native_command_with_no_backlog) {
+  OWNED(queue) queue = test_queue();
+  pthread_t at_once = 0, held = 0, task = 0;
+  ASSERT_OK(submit(interop_queue_native_command, queue, note_thread, &at_once, NULL, 0));
+  CHECK(pthread_equal(at_once, pthread_self()));
+  struct gate *gate = gate_close(queue, NULL);
+  ASSERT_OK(submit(interop_queue_native_command, queue, note_thread, &held, NULL, 0));
+  ASSERT_OK(submit(interop_queue_host_task, queue, note_thread, &task, NULL, 0));
+  gate_wait_until_reached(gate);
+  CHECK(!held && !task);
+  gate_open(gate);
+  ASSERT_OK(interop_queue_flush(queue));
+  CHECK(held && pthread_equal(held, task) && !pthread_equal(task, pthread_self()));
+}
+
+Test(callbacks, a_slow_native_write_precedes_events_and_readers_on_other_queues) {
+  OWNED(queue) queue = test_queue();
+  OWNED(queue) reader = test_queue();
+  OWNED(buffer) x = test_buffer(queue, WORDS, 1);
+  const struct raw_span span = span_of(x, queue, INTEROP_READ);
+  native_slow_add(queue, x, 1);
+  OWNED(event) written = test_event(queue);
+  poll_until_finished(written);
+  ASSERT_RAW_FILLED(raw_queue_of(reader), span, 2);
+  native_slow_add(queue, x, 1);
+  ASSERT_FILLED(reader, x, 3);
+}
+
+static int fill_and_finish(interop_queue *queue, void *buffer) {
+  raw_fill(queue, buffer, INTEROP_WRITE, 13);
+  raw()->finish(raw_queue_of(queue));
+  return 0;
+}
+
+Test(callbacks, a_native_fill_in_a_host_task_is_visible_afterwards) {
+  OWNED(queue) queue = test_queue();
+  OWNED(queue) reader = test_queue();
+  OWNED(buffer) x = test_buffer(queue, WORDS, 1);
+  ASSERT_OK(submit(interop_queue_host_task, queue, fill_and_finish, x, x, INTEROP_WRITE));
+  ASSERT_FILLED(reader, x, 13);
+}
+
+static int read_on_host_and_write_on_device(interop_queue *queue, void *buffer) {
+  void *data = NULL;
+  ASSERT_OK(interop_buffer_get_host(buffer, queue, &data));
+  ASSERT_WORDS(data, WORDS, 21);
+  return fill_and_finish(queue, buffer);
+}
+
+Test(callbacks, a_host_task_can_read_a_buffer_on_the_host_and_write_it_on_the_device) {
+  OWNED(queue) queue = test_queue();
+  OWNED(buffer) x = test_buffer(queue, WORDS, 21);
+  const interop_arg uses[] = {interop_arg_buffer(x, INTEROP_READ | INTEROP_ON_HOST),
+                              interop_arg_buffer(x, INTEROP_WRITE)};
+  const interop_callback task = {read_on_host_and_write_on_device, x, 0, NULL};
+  ASSERT_OK(interop_queue_host_task(queue, &task, COUNT_OF(uses), uses));
+  host_mix(queue, x, 1);
+  ASSERT_FILLED(queue, x, mixed(13, 1));
+}
+
+static int check_arrived(interop_queue *queue, void *words) {
+  (void)queue;
+  ASSERT_WORDS(words, WORDS, 3);
+  return 0;
+}
+
+Test(callbacks, a_host_task_runs_after_earlier_work_has_finished) {
+  OWNED(queue) queue = test_queue();
+  OWNED(buffer) x = test_buffer(queue, WORDS, 1);
+  uint32_t words[WORDS] = {0};
+  run_kernel(queue, "slow_add", x, 2);
+  ASSERT_OK(interop_queue_read(queue, x, 0, BYTES, words));
+  ASSERT_OK(submit(interop_queue_host_task, queue, check_arrived, words, NULL, 0));
+  ASSERT_OK(interop_queue_wait(queue));
+}

@@ -1,0 +1,29 @@
+/* A program that knows nothing of the library: it calls a plug-in's function, once or across several unloads. */
+#include <dlfcn.h>
+#include <stdbool.h>
+#include <stdio.h>
+#include <string.h>
+
+int main(int argc, char **argv) {
+  if (argc != 4) {
+    puts("usage: conformance_host PLUGIN FUNCTION reload|keep");
+    return 2;
+  }
+  const bool reload = strcmp(argv[3], "reload") == 0;
+  for (int round = 0; round < (reload ? 3 : 1); round++) {
+    void *plugin = dlopen(argv[1], RTLD_NOW);
+    void *symbol = plugin ? dlsym(plugin, argv[2]) : NULL;
+    if (!symbol) {
+      puts(dlerror());
+      return 1;
+    }
+    void (*function)(void) = NULL;
+    memcpy((void *)&function, (const void *)&symbol, sizeof function);
+    function();
+    if (reload && (dlclose(plugin) != 0 || dlopen(argv[1], RTLD_NOW | RTLD_NOLOAD))) {
+      puts("the plug-in wasn't unloaded");
+      return 1;
+    }
+  }
+  return 0;
+}

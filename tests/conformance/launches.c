@@ -1,0 +1,178 @@
+#include "conformance.h"
+
+SUITE(launches);
+
+struct bundle {
+  uint8_t tag;
+  uint64_t wide;
+  float reals[3];
+};
+
+static const char source[] =
+    "struct bundle { uint8_t tag; uint64_t wide; float reals[3]; };\n"
+    "INTEROP_KERNEL void values(INTEROP_GLOBAL uint64_t *out, int8_t a, float b, int16_t c, uint64_t d, struct bundle "
+    "e) {\n"
+    "  out[0] = (uint64_t)(int64_t)a; out[1] = (uint64_t)b; out[2] = (uint64_t)(int64_t)c; out[3] = d;\n"
+    "  out[4] = e.tag; out[5] = e.wide; out[6] = (uint64_t)e.reals[2];\n"
+    "}\n"
+    "INTEROP_KERNEL void count(INTEROP_GLOBAL uint32_t *items) { interop_atomic_add(items, 1U); }\n"
+    "INTEROP_KERNEL void scratch(INTEROP_GLOBAL uint32_t *out, INTEROP_LOCAL_ARG(uint32_t) tile) {\n"
+    "  tile[0] = 1; interop_barrier(); out[0] = tile[0];\n"
+    "}\n";
+
+static interop_kernel *kernel_named(const char *name) {
+  OWNED(program) program = build_text(test_context(), INTEROP_FORMAT_PORTABLE, source, NULL);
+  return kernel_of(program, name);
+}
+
+static const interop_range one_item = {.dimensions = 1, .global = {1}};
+
+Test(launches, pass_values_of_every_size_at_once_and_from_the_backlog) {
+  OWNED(queue) queue = test_queue();
+  OWNED(kernel) kernel = kernel_named("values");
+  for (int held = 0; held < 2; held++) {
+    const int8_t a = -3;
+    const float b = 1e6f;
+    const int16_t c = -300;
+    const uint64_t d = 1ULL << 40;
+    const struct bundle e = {200, ~5ULL, {0, 0, 77}};
+    const uint64_t expected[] = {(uint64_t)-3, 1000000, (uint64_t)-300, d, 200, ~5ULL, 77};
+    OWNED(buffer) out = test_buffer(queue, sizeof expected / 4, 0);
+    const interop_arg args[] = {interop_arg_buffer(out, INTEROP_WRITE), interop_arg_value(&a, sizeof a),
+                                interop_arg_value(&b, sizeof b),        interop_arg_value(&c, sizeof c),
+                                interop_arg_value(&d, sizeof d),        interop_arg_value(&e, sizeof e)};
+    struct gate *gate = held ? gate_close(queue, NULL) : NULL;
+    ASSERT_OK(interop_queue_launch(queue, kernel, &one_item, COUNT_OF(args), args));
+    if (gate) gate_open(gate);
+    uint64_t results[COUNT_OF(expected)];
+    read_now(queue, out, results);
+    for (size_t i = 0; i < COUNT_OF(expected); i++) CHECK_EQUAL(results[i], expected[i]);
+  }
+}
+
+Test(launches, run_exactly_the_work_items_asked_for) {
+  static const struct {
+    interop_range range;
+    uint32_t items;
+  } cases[] = {{{1, {1}, {0}}, 1},
+               {{1, {10007}, {0}}, 10007},
+               {{1, {96, 1, 1}, {32, 1, 1}}, 96},
+               {{2, {64, 3}, {32, 1}}, 192},
+               {{3, {5, 1, 131}, {0}}, 655},
+               {{1, {0}, {0}}, 0},
+               {{3, {32, 0, 7}, {32, 1, 1}}, 0}};
+  OWNED(queue) queue = test_queue();
+  OWNED(kernel) kernel = kernel_named("count");
+  for (size_t i = 0; i < COUNT_OF(cases); i++) {
+    OWNED(buffer) items = test_buffer(queue, 1, 0);
+    const interop_arg arg = interop_arg_buffer(items, INTEROP_READ_WRITE);
+    ASSERT_OK(interop_queue_launch(queue, kernel, &cases[i].range, 1, &arg));
+    ASSERT_FILLED(queue, items, cases[i].items);
+  }
+}
+
+/* A launch that has to wait is refused at submission, like one that doesn't. */
+static void check_refused_launch(interop_queue *queue, interop_kernel *kernel, const interop_range *range, size_t count,
+                                 const interop_arg *args, const char *words) {
+  INVALID(words, interop_queue_launch(queue, kernel, range, count, args));
+  struct gate *gate = gate_close(queue, NULL);
+  INVALID(words, interop_queue_launch(queue, kernel, range, count, args));
+  gate_open(gate);
+  ASSERT_OK(interop_queue_wait(queue));
+}
+
+Test(launches, refuse_bad_ranges) {
+  OWNED(queue) queue = test_queue();
+  OWNED(kernel) kernel = kernel_named("count");
+  const size_t most = interop_kernel_get_max_group_size(kernel);
+  const size_t deepest = interop_device_get_info(test_device())->max_group_shape[2];
+  const struct {
+    interop_range range;
+    const char *words;
+  } cases[] = {{{0, {1}, {0}}, "dimensions"},
+               {{4, {1, 1, 1}, {0}}, "dimensions"},
+               {{1, {100}, {32}}, "divide"},
+               {{2, {32, 5}, {32, 2}}, "divide"},
+               {{2, {32, 4}, {32, 0}}, "group"},
+               {{1, {32, 2}, {0}}, "dimension"},
+               {{1, {32}, {32, 2}}, "dimension"},
+               {{1, {most + 1}, {most + 1}}, "group"},
+               {{2, {most, 2}, {most, 2}}, "group"},
+               {{3, {1, 1, deepest + 1}, {1, 1, deepest + 1}}, "group"},
+               {{2, {1ULL << 32, 1ULL << 32}, {1, 1}}, "overflow"},
+               {{3, {SIZE_MAX, SIZE_MAX, 2}, {1, 1, 1}}, "overflow"}};
+  OWNED(buffer) items = test_buffer(queue, 1, 0);
+  const interop_arg arg = interop_arg_buffer(items, INTEROP_READ_WRITE);
+  for (size_t i = 0; i < COUNT_OF(cases); i++)
+    check_refused_launch(queue, kernel, &cases[i].range, 1, &arg, cases[i].words);
+  ASSERT_FILLED(queue, items, 0);
+}
+
+Test(launches, refuse_arguments_that_do_not_fit_the_kernel) {
+  static const uint8_t bytes[INTEROP_MAX_ARG_BYTES + 1];
+  OWNED(queue) queue = test_queue();
+  interop_kernel *add = kernel_for(queue, "add");
+  OWNED(buffer) x = test_buffer(queue, WORDS, 1);
+  const interop_arg buffer = interop_arg_buffer(x, INTEROP_READ_WRITE), value = interop_arg_value(bytes, 4);
+  const struct {
+    size_t count;
+    interop_arg args[3];
+    const char *words;
+  } cases[] = {{0, {{0}}, "arg"},
+               {1, {buffer}, "arg"},
+               {3, {buffer, value, value}, "arg"},
+               {2, {value, value}, "args[0]"},
+               {2, {buffer, buffer}, "args[1]"},
+               {2, {buffer, interop_arg_value(bytes, 8)}, "args[1]"},
+               {2, {buffer, interop_arg_value(bytes, 2)}, "args[1]"},
+               {2, {buffer, interop_arg_value(bytes, 0)}, "args[1]"},
+               {2, {buffer, interop_arg_value(NULL, 4)}, "args[1]"},
+               {2, {buffer, interop_arg_value(bytes, sizeof bytes)}, "limit"},
+               {2, {buffer, interop_arg_value(bytes, SIZE_MAX)}, "limit"},
+               {2, {buffer, {INTEROP_ARG_VALUE, INTEROP_READ, bytes, 4}}, "args[1]"},
+               {2, {buffer, {0, 0, bytes, 4}}, "kind"},
+               {2, {buffer, {4, 0, bytes, 4}}, "kind"},
+               {2, {buffer, {UINT32_MAX, 0, bytes, 4}}, "kind"},
+               {2, {interop_arg_buffer(NULL, INTEROP_READ), value}, "args[0]"},
+               {2, {{INTEROP_ARG_BUFFER, INTEROP_READ, x, 4}, value}, "args[0]"}};
+  for (size_t i = 0; i < COUNT_OF(cases); i++)
+    check_refused_launch(queue, add, &one_item, cases[i].count, cases[i].args, cases[i].words);
+  check_refused_launch(queue, add, &one_item, INTEROP_MAX_ARGS + 1, &buffer, "count");
+  check_refused_launch(queue, add, &one_item, SIZE_MAX, &buffer, "count");
+  run_kernel(queue, "add", x, 1);
+  ASSERT_FILLED(queue, x, 2);
+}
+
+Test(launches, refuse_local_memory_that_the_device_does_not_have) {
+  OWNED(queue) queue = test_queue();
+  OWNED(kernel) kernel = kernel_named("scratch");
+  OWNED(buffer) out = test_buffer(queue, 1, 0);
+  const size_t most = interop_device_get_info(test_device())->local_memory_size;
+  const interop_arg locals[] = {interop_arg_local(0),
+                                interop_arg_local(most + 1),
+                                interop_arg_local(SIZE_MAX),
+                                {INTEROP_ARG_LOCAL, INTEROP_READ, NULL, 4},
+                                {INTEROP_ARG_LOCAL, 0, &most, 4}};
+  interop_arg args[] = {interop_arg_buffer(out, INTEROP_WRITE), {0}};
+  for (size_t i = 0; i < COUNT_OF(locals); i++) {
+    args[1] = locals[i];
+    check_refused_launch(queue, kernel, &one_item, COUNT_OF(args), args, "args[1]");
+  }
+  ASSERT_FILLED(queue, out, 0);
+  args[1] = interop_arg_local(most / 2);
+  ASSERT_OK(interop_queue_launch(queue, kernel, &one_item, COUNT_OF(args), args));
+  ASSERT_FILLED(queue, out, 1);
+}
+
+static void check_foreign_kernel(interop_queue *home, interop_queue *peer) {
+  if (interop_queue_get_context(home) == interop_queue_get_context(peer)) return;
+  OWNED(buffer) x = test_buffer(peer, WORDS, 1);
+  const interop_status status = test_launch(peer, kernel_for(home, "add"), x, 1);
+  if (interop_queue_get_backend(home) == interop_queue_get_backend(peer))
+    ASSERT_ERROR(CONTEXT_MISMATCH, "kernel", status);
+  else
+    ASSERT_ERROR(BACKEND_MISMATCH, "kernel", status);
+  ASSERT_FILLED(peer, x, 1);
+}
+
+Test(launches, refuse_a_kernel_of_another_context_or_backend) { for_each_peer(check_foreign_kernel); }

@@ -1,0 +1,133 @@
+#include "conformance.h"
+
+#include <stdio.h>
+
+SUITE(programs);
+
+static void check_adds(interop_program *program, uint32_t value, uint32_t expected) {
+  OWNED(queue) queue = test_queue();
+  OWNED(kernel) kernel = kernel_of(program, "add");
+  OWNED(buffer) x = test_buffer(queue, WORDS, 0);
+  ASSERT_OK(test_launch(queue, kernel, x, value));
+  ASSERT_FILLED(queue, x, expected);
+}
+
+static interop_status try_build(interop_format format, const void *code, size_t size, const char *options) {
+  interop_program *program = NULL;
+  const interop_status status = interop_program_create(test_context(), format, code, size, options, &program);
+  CHECK(!program == (status != INTEROP_OK));
+  interop_program_release(program);
+  return status;
+}
+
+Test(programs, and_kernels_describe_themselves) {
+  OWNED(program) program = test_program(test_context());
+  CHECK_EQUAL(interop_program_get_backend(program), test_backend());
+  CHECK(interop_program_get_context(program) == test_context());
+  CHECK(interop_program_get_build_log(program));
+  char name[] = "add";
+  OWNED(kernel) kernel = kernel_of(program, name);
+  name[0] = 'x';
+  interop_kernel *missing = NULL;
+  INVALID("xdd", interop_kernel_create(program, name, &missing));
+  CHECK(!missing);
+  drop_program(&program);
+  CHECK(strcmp(interop_kernel_get_name(kernel), "add") == 0);
+  CHECK_EQUAL(interop_kernel_get_backend(kernel), test_backend());
+  CHECK(interop_kernel_get_context(kernel) == test_context());
+  const size_t most = interop_kernel_get_max_group_size(kernel);
+  CHECK(most >= 1 && most <= interop_device_get_info(test_device())->max_group_size);
+}
+
+Test(programs, take_source_as_editors_save_it) {
+  static const char source[] = "\xef\xbb\xbf#include <interop/dialect.h>\r\n"
+                               "  #  include \"interop/dialect.h\" // again\r\n"
+                               "#define TWICE(x) \\\r\n"
+                               "  (2 * (x))\r\n"
+                               "INTEROP_KERNEL void add(INTEROP_GLOBAL uint32_t *x, uint32_t value) { // \xc3\xa9\r\n"
+                               "  x[interop_global_id(0)] += TWICE(value) + BONUS;\r\n"
+                               "}";
+  /* No terminator, so a sanitizer sees any read past the end. */
+  char *exact = malloc(sizeof source - 1);
+  CHECK(exact);
+  memcpy(exact, source, sizeof source - 1);
+  OWNED(program) bare = NULL;
+  ASSERT_OK(interop_program_create(test_context(), INTEROP_FORMAT_PORTABLE, exact, sizeof source - 1,
+                                   " -D BONUS=1  -DUNUSED ", &bare));
+  free(exact);
+  check_adds(bare, 3, 7);
+  OWNED(program) terminated = NULL;
+  ASSERT_OK(
+      interop_program_create(test_context(), INTEROP_FORMAT_PORTABLE, source, sizeof source, "-DBONUS=2", &terminated));
+  check_adds(terminated, 3, 8);
+}
+
+Test(programs, find_headers_in_the_folders_that_the_options_name) {
+  char folder[] = "/tmp/interop-test-XXXXXX", path[64], options[64];
+  CHECK(mkdtemp(folder));
+  snprintf(path, sizeof path, "%s/greeting.h", folder);
+  snprintf(options, sizeof options, "-I %s", folder);
+  FILE *file = fopen(path, "w");
+  CHECK(file && fputs("#error the header was found\n", file) >= 0 && fclose(file) == 0);
+  static const char source[] = "#include \"greeting.h\"\n";
+  const interop_status status = try_build(INTEROP_FORMAT_PORTABLE, source, sizeof source, options);
+  CHECK(unlink(path) == 0 && rmdir(folder) == 0);
+  ASSERT_ERROR(BUILD, "the header was found", status);
+}
+
+Test(programs, take_their_backends_own_language_and_refuse_the_other) {
+  static const char opencl[] =
+      "\xef\xbb\xbfkernel void add(global uint *x, uint value) {\r\n x[get_global_id(0)] += value; }";
+  static const char cuda[] = "\xef\xbb\xbf"
+                             "extern \"C\" __global__ void add(unsigned *x, unsigned value) {\r\n"
+                             "  x[blockIdx.x * blockDim.x + threadIdx.x] += value; }";
+  const bool is_cuda = test_backend() == INTEROP_BACKEND_CUDA;
+  OWNED(program)
+  program = build_text(test_context(), is_cuda ? INTEROP_FORMAT_CUDA_C : INTEROP_FORMAT_OPENCL_C,
+                       is_cuda ? cuda : opencl, "");
+  check_adds(program, 5, 5);
+  if (is_cuda)
+    ASSERT_ERROR(UNSUPPORTED, "OpenCL", try_build(INTEROP_FORMAT_OPENCL_C, opencl, sizeof opencl, NULL));
+  else
+    ASSERT_ERROR(UNSUPPORTED, "CUDA", try_build(INTEROP_FORMAT_CUDA_C, cuda, sizeof cuda, NULL));
+}
+
+Test(programs, that_do_not_compile_give_the_log_with_the_users_line_numbers) {
+  static const char source[] = "#include <interop/dialect.h>\n\n\n\n\n\n"
+                               "INTEROP_KERNEL void broken(INTEROP_GLOBAL int *x) { x[0] = no_such_name; }\n";
+  ASSERT_ERROR(BUILD, "no_such_name", try_build(INTEROP_FORMAT_PORTABLE, source, sizeof source, NULL));
+  const interop_error *error = interop_last_error();
+  CHECK_EQUAL(error->backend, test_backend());
+  CHECK(strstr(error->message, ":7:") || strstr(error->message, "(7)"));
+  ASSERT_ERROR(BUILD, "option",
+               try_build(INTEROP_FORMAT_PORTABLE, test_kernel_source, strlen(test_kernel_source), "--no-such-option"));
+}
+
+Test(programs, refuse_truncated_and_foreign_binaries) {
+  /* A header, two capabilities, and an instruction that claims more words than follow. */
+  static const uint32_t spirv[] = {0x07230203, 0x00010000, 0, 10, 0, 0x00020011, 4, 0x00020011, 6, 0x0005000b, 1};
+  static const uint8_t elf[64] = {
+      0x7f, 'E', 'L', 'F', 2, 1, 1, [16] = 2, [18] = 190, [20] = 1, [41] = 0x40, [52] = 64, [58] = 64, [60] = 9};
+  static const char ptx[] = ".version 7.0\n.target sm_75\n.address_size 64\n.visible .entry add(.param .u64 x";
+  static const struct {
+    interop_format format;
+    const void *code;
+    size_t size;
+  } cases[] = {{INTEROP_FORMAT_SPIRV, spirv, sizeof spirv},
+               {INTEROP_FORMAT_SPIRV, spirv, 22},
+               {INTEROP_FORMAT_SPIRV, spirv, 4},
+               {INTEROP_FORMAT_SPIRV, elf, sizeof elf},
+               {INTEROP_FORMAT_NATIVE, elf, sizeof elf},
+               {INTEROP_FORMAT_NATIVE, elf, 20},
+               {INTEROP_FORMAT_NATIVE, ptx, sizeof ptx - 1},
+               {INTEROP_FORMAT_NATIVE, "x", 1}};
+  for (size_t i = 0; i < COUNT_OF(cases); i++) {
+    const interop_status status = try_build(cases[i].format, cases[i].code, cases[i].size, NULL);
+    if (status == INTEROP_ERROR_UNSUPPORTED && cases[i].format == INTEROP_FORMAT_SPIRV)
+      ASSERT_ERROR(UNSUPPORTED, "SPIR", status);
+    else
+      ASSERT_ERROR(BUILD, "interop_program_create", status);
+  }
+  OWNED(program) program = test_program(test_context());
+  check_adds(program, 1, 1);
+}
