@@ -1,6 +1,3 @@
-if(NOT EXISTS ${PROJECT_SOURCE_DIR}/src/core/queue.c) # nothing links without the core
-  return()
-endif()
 add_executable(interop-bench footprint.c growth.c main.c measure.c report.c rows.c workload.c)
 target_include_directories(interop-bench PRIVATE ${PROJECT_SOURCE_DIR}/src)
 target_link_libraries(interop-bench PRIVATE interop::experimental Threads::Threads m ${CMAKE_DL_LIBS})

@@ -1,6 +1,3 @@
-if(NOT EXISTS ${PROJECT_SOURCE_DIR}/src/core/queue.c) # nothing links without the core
-  return()
-endif()
 include(Examples.cmake)
 
 add_example(heat heat/kernels.h heat/main.c heat/native_heater.c heat/plate.c)

@@ -1,6 +1,3 @@
-if(NOT EXISTS ${PROJECT_SOURCE_DIR}/src/core/queue.c) # nothing links without the core
-  return()
-endif()
 find_package(Python3 QUIET COMPONENTS Interpreter)
 if(NOT Python3_FOUND)
   message(STATUS "libinterop: skipping the tests of the tools and examples; install python3 to run them")
