@@ -1,0 +1,113 @@
+/* Tensors into buffers. */
+#include "base/process.h"
+#include "core/native.h"
+#include "native/dlpack_descriptor.h"
+#include "native/memory.h"
+
+#include <inttypes.h>
+
+/* Some producers count devices within their platform, not across the backend. */
+static bool device_has_number(const interop_device *device, int32_t number) {
+  interop_device *first = NULL;
+  size_t total = 0;
+  if (number < 0) return false;
+  if (device->info.index == (uint32_t)number) return true;
+  return interop_platform_get_devices(device->platform, 1, &first, &total) == INTEROP_OK &&
+         device->info.index - first->info.index == (uint32_t)number;
+}
+
+static interop_status check_device_number(const struct place *place, const struct descriptor *descriptor) {
+  /* Pinned and managed memory belong to no one device. */
+  if (descriptor->device_type == kDLCUDAHost || descriptor->device_type == kDLCUDAManaged) return INTEROP_OK;
+
+  struct place *places = NULL;
+  size_t count = 0;
+  TRY(context_lend(place->context, descriptor->backend, &places, &count));
+  for (size_t i = 0; i < count; i++) {
+    const bool shares_memory = places[i].device == place->device || place->backend->memory_spans_context;
+    if (shares_memory && device_has_number(places[i].device, descriptor->device_id)) return INTEROP_OK;
+  }
+  return FAIL(INTEROP_ERROR_CONTEXT_MISMATCH, "the tensor's device is %s %" PRId32 ", but the queue's is %s",
+              dlpack_name_device_type(descriptor->device_type), descriptor->device_id, place->device->info.selector);
+}
+
+static interop_status describe_memory(__attribute__((unused)) struct place *place, const struct descriptor *descriptor,
+                                      __attribute__((unused)) struct memory *memory) {
+  switch (descriptor->backend) {
+#if INTEROP_HAS_CUDA
+  case INTEROP_BACKEND_CUDA: return cuda_memory_describe(place, descriptor->data, descriptor->extent.size, memory);
+#endif
+#if INTEROP_HAS_OPENCL
+  case INTEROP_BACKEND_OPENCL: return opencl_memory_describe(place, descriptor->data, memory);
+#endif
+#if INTEROP_HAS_LEVEL_ZERO
+  case INTEROP_BACKEND_LEVEL_ZERO:
+    return level_zero_memory_describe(place, descriptor->data, descriptor->extent.size, memory);
+#endif
+  default: __builtin_unreachable(); /* the queue has this backend, so it was built */
+  }
+}
+
+static interop_status check_memory(struct place *place, const struct descriptor *descriptor, struct memory *memory) {
+  TRY(describe_memory(place, descriptor, memory));
+  REQUIRE(descriptor->device_type != kDLCUDAHost || memory->kind == MEMORY_PINNED,
+          "the tensor's device type is kDLCUDAHost, but its memory isn't pinned host memory");
+  REQUIRE(descriptor->device_type != kDLCUDAManaged || memory->kind == MEMORY_MANAGED,
+          "the tensor's device type is kDLCUDAManaged, but its memory isn't managed");
+  const size_t end = descriptor->offset + descriptor->extent.size;
+  REQUIRE(end <= memory->size, "the tensor ends at byte %zu, but its memory has %zu", end, memory->size);
+  memory->size = end;
+  return INTEROP_OK;
+}
+
+static interop_status import(interop_queue *queue, const struct descriptor *descriptor, void (*deleter)(void *),
+                             void *tensor, interop_buffer **buffer) {
+  struct adoption adoption = {.offset = descriptor->offset,
+                              .element_size = descriptor->extent.element_size,
+                              .access = descriptor->access,
+                              .ownership = INTEROP_BORROW,
+                              .deleter = deleter,
+                              .deleter_data = tensor};
+  if (descriptor->device_type == kDLCPU ||
+      (descriptor->device_type == kDLCUDAHost && interop_queue_get_backend(queue) != INTEROP_BACKEND_CUDA)) {
+    adoption.memory = (struct memory){.host = descriptor->data, .size = descriptor->extent.size};
+    return buffer_adopt(NULL, &adoption, buffer);
+  }
+
+  struct place *place = NULL;
+  TRY(queue_get_place(queue, descriptor->backend, &place));
+  TRY(check_device_number(place, descriptor));
+  if (descriptor->data) TRY(check_memory(place, descriptor, &adoption.memory));
+  TRY(buffer_adopt(queue, &adoption, buffer));
+#if INTEROP_HAS_OPENCL
+  if (descriptor->data && descriptor->backend == INTEROP_BACKEND_OPENCL) opencl_memory_retain(descriptor->data);
+#endif
+  return INTEROP_OK;
+}
+
+static void delete_versioned(void *tensor) { ((struct versioned_tensor *)tensor)->deleter(tensor); }
+static void delete_legacy(void *tensor) { ((DLManagedTensor *)tensor)->deleter(tensor); }
+
+static interop_status import_versioned(interop_queue *queue, struct versioned_tensor *tensor, interop_buffer **buffer) {
+  REQUIRE_NOT_NULL(tensor);
+  struct descriptor descriptor;
+  TRY(dlpack_parse_versioned(tensor, &descriptor));
+  return import(queue, &descriptor, tensor->deleter ? delete_versioned : NULL, tensor, buffer);
+}
+
+static interop_status import_legacy(interop_queue *queue, DLManagedTensor *tensor, interop_buffer **buffer) {
+  REQUIRE_NOT_NULL(tensor);
+  struct descriptor descriptor;
+  TRY(dlpack_parse_legacy(tensor, &descriptor));
+  return import(queue, &descriptor, tensor->deleter ? delete_legacy : NULL, tensor, buffer);
+}
+
+interop_status interop_buffer_from_dlpack(interop_queue *queue, struct DLManagedTensorVersioned *tensor,
+                                          interop_buffer **buffer) {
+  return PUBLIC_CALL(import_versioned(queue, (struct versioned_tensor *)tensor, buffer));
+}
+
+interop_status interop_buffer_from_dlpack_legacy(interop_queue *queue, struct DLManagedTensor *tensor,
+                                                 interop_buffer **buffer) {
+  return PUBLIC_CALL(import_legacy(queue, tensor, buffer));
+}
