@@ -32,17 +32,17 @@ install_python_packages() {
     "$packages_python/bin/pip" install --quiet --disable-pip-version-check "$@"
 }
 
-# The distributions keep CUDA outside their main archive, and NVIDIA's runtime wheel has the driver's headers.
+# The distributions keep CUDA outside their main archive, and NVIDIA's wheels have the two headers needed.
 install_cuda_headers() {
   local prefix
   for prefix in "${CUDA_PATH-}" "${CUDA_HOME-}" "$(dirname "$(command -v nvcc)")/.." /usr/local/cuda /opt/cuda /usr; do
-    grep -qs cuGetProcAddress_v2 "$prefix/include/cuda.h" && return
+    grep -qs cuGetProcAddress_v2 "$prefix/include/cuda.h" && [[ -e $prefix/include/nvrtc.h ]] && return
   done
-  if install_python_packages nvidia-cuda-runtime-cu12==12.9.79; then
-    CUDA_PATH=$(echo "$packages_python"/lib/python3*/site-packages/nvidia/cuda_runtime)
+  if install_python_packages 'nvidia-cuda-runtime==13.0.*' 'nvidia-cuda-nvrtc==13.0.*'; then
+    CUDA_PATH=$(echo "$packages_python"/lib/python3*/site-packages/nvidia/cu13)
     export CUDA_PATH
   else
-    echo "CUDA is skipped: there is no toolkit of version 12 or later, and the nvidia-cuda-runtime-cu12 wheel couldn't be fetched." >&2
+    echo "CUDA is skipped: there is no toolkit of version 12 or later, and NVIDIA's wheels couldn't be fetched." >&2
   fi
 }
 
