@@ -116,6 +116,20 @@ static uint32_t kinds_of_parameter(cl_kernel kernel, cl_uint index) {
   return space == CL_KERNEL_ARG_ADDRESS_PRIVATE || is_image ? 1 << INTEROP_ARG_VALUE : 1 << INTEROP_ARG_BUFFER;
 }
 
+/* Some drivers check a value's size only if its type is built in, and read past one that is too short. 0 if unknown. */
+static uint32_t size_of_parameter(cl_kernel kernel, cl_uint index) {
+  static const struct {
+    const char *name;
+    uint32_t size;
+  } types[] = {{"char", 1},    {"int8_t", 1}, {"short", 2}, {"int16_t", 2}, {"int", 4},
+               {"int32_t", 4}, {"float", 4},  {"long", 8},  {"int64_t", 8}, {"double", 8}};
+  char name[16];
+  if (cl.GetKernelArgInfo(kernel, index, CL_KERNEL_ARG_TYPE_NAME, sizeof name, name, NULL) != CL_SUCCESS) return 0;
+  for (size_t i = 0; i < sizeof types / sizeof *types; i++)
+    if (strcmp(name + (name[0] == 'u'), types[i].name) == 0) return types[i].size;
+  return 0;
+}
+
 static interop_status read_group_limits(struct function *function, cl_kernel kernel) {
   /* An adopted program may be built for only some of the devices. */
   cl_int code = CL_SUCCESS;
@@ -143,7 +157,8 @@ interop_status opencl_function_describe(struct function *function) {
   TRY(OPENCL_GET(Kernel, kernel, CL_KERNEL_NUM_ARGS, count));
   TRY(read_group_limits(function, kernel));
   if (!(function->parameters = calloc((size_t)count + 1, sizeof *function->parameters))) return FAIL_NO_MEMORY();
-  for (cl_uint i = 0; i < count; i++) function->parameters[i].kinds = kinds_of_parameter(kernel, i);
+  for (cl_uint i = 0; i < count; i++)
+    function->parameters[i] = (struct parameter){kinds_of_parameter(kernel, i), size_of_parameter(kernel, i)};
   function->parameter_count = count;
   function->described = true;
   return INTEROP_OK;
