@@ -62,7 +62,13 @@ void *object_create(interop_queue *queue, enum raw_kind kind) {
   case RAW_CONTEXT: return new_context();
   case RAW_QUEUE: return queue_on(context, interop_queue_get_device(queue));
   case RAW_MEMORY: return test_buffer(queue, WORDS, 0);
-  case RAW_EVENT: return test_event(queue);
+  case RAW_EVENT: {
+    /* A queue keeps its latest native events, to order other queues with. */
+    OWNED(queue) recorder = queue_on(context, interop_queue_get_device(queue));
+    interop_event *event = test_event(recorder);
+    ASSERT_OK(interop_event_wait(event));
+    return event;
+  }
   case RAW_PROGRAM: return test_program(context);
   default: return test_kernel(context, "add");
   }
@@ -110,4 +116,6 @@ void object_use(interop_queue *queue, enum raw_kind kind, void *object) {
   test_fill(used, x, 20);
   if (kernel) ASSERT_OK(test_launch(used, kernel, x, 2));
   ASSERT_FILLED(used, x, kernel ? 22 : 20);
+  /* Lent memory isn't pooled, where PoCL would have it keep its last event, and with that the queue, alive. */
+  span_of(x, used, INTEROP_READ);
 }

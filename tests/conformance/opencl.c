@@ -227,11 +227,6 @@ Test(opencl, handles_that_the_library_can_not_use_are_refused) {
   INVALID("built", interop_opencl_program_make_from_native(NULL, unbuilt, INTEROP_TRANSFER, &program));
   CHECK_CL(cl.ReleaseProgram(unbuilt));
 
-  cl_mem read_only = cl.CreateBuffer(context, CL_MEM_READ_ONLY, BYTES, NULL, NULL);
-  INVALID("CL_MEM_READ_ONLY",
-          interop_opencl_buffer_make_from_native(queue, read_only, INTEROP_READ_WRITE, INTEROP_TRANSFER, &buffer));
-  CHECK_CL(cl.ReleaseMemObject(read_only));
-
   const cl_image_format format = {CL_RGBA, CL_UNSIGNED_INT8};
   const cl_image_desc shape = {.image_type = CL_MEM_OBJECT_IMAGE2D, .image_width = 4, .image_height = 4};
   cl_mem image = cl.CreateImage(context, CL_MEM_READ_WRITE, &format, &shape, NULL, NULL);

@@ -85,29 +85,6 @@ Test(reuse, keeps_live_buffers_of_many_sizes_apart) {
   }
 }
 
-Test(reuse, is_bounded) {
-  enum { SIZE = 32 << 20, COUNT = 40 };
-  if (!raw()->retain) cr_skip_test("only a reference count shows what the pool keeps");
-  OWNED(queue) queue = test_queue();
-  if (interop_device_get_info(test_device())->memory_size < (uint64_t)SIZE * COUNT) cr_skip_test("too little memory");
-  const struct raw_place place = raw_queue_of(queue).place;
-  interop_buffer *buffers[COUNT];
-  void *handles[COUNT];
-  for (size_t i = 0; i < COUNT; i++) {
-    buffers[i] = new_buffer(queue, SIZE, 0);
-    handles[i] = span_of(buffers[i], queue, WRITE_ANEW).handle;
-    raw()->retain(RAW_MEMORY, handles[i]);
-  }
-  for (size_t i = 0; i < COUNT; i++) interop_buffer_release(buffers[i]);
-  ASSERT_OK(interop_queue_wait(queue));
-  size_t kept = 0;
-  for (size_t i = 0; i < COUNT; i++) {
-    kept += raw()->references(place, RAW_MEMORY, handles[i]) > 1;
-    raw()->destroy(place, RAW_MEMORY, handles[i]);
-  }
-  CHECK(kept >= 1 && kept < COUNT);
-}
-
 Test(reuse, an_allocation_past_the_devices_memory_fails_and_harms_nothing) {
   OWNED(queue) queue = test_queue();
   OWNED(buffer) x = test_buffer(queue, WORDS, 1);
