@@ -18,6 +18,12 @@ static interop_status require_handle(const void *native) {
   return backend_get_devices(backend, &devices, &count);
 }
 
+/* The context comes first: if it is another backend's, so may the handle be, and the driver would crash on that. */
+static interop_status require_handle_in(const interop_context *context, const void *native) {
+  if (context) TRY(require_backend("context", interop_context_get_backend(context), backend));
+  return require_handle(native);
+}
+
 static interop_status get_platform(interop_platform *platform, cl_platform_id *native) {
   TRY(require_backend("platform", interop_platform_get_backend(platform), backend));
   REQUIRE_NOT_NULL(native);
@@ -162,7 +168,7 @@ static interop_status make_queue(interop_context *context, cl_command_queue nati
                                  interop_queue **queue) {
   cl_context owner;
   struct place *place;
-  TRY(require_handle(native));
+  TRY(require_handle_in(context, native));
   TRY(OPENCL_GET(CommandQueue, native, CL_QUEUE_CONTEXT, owner));
   TRY(enter_context(context, owner, &place));
   return leave_context(place, adopt_queue(place->context, native, ownership, queue));
@@ -207,7 +213,7 @@ static interop_status make_event(interop_context *context, cl_event native, inte
                                  interop_event **event) {
   cl_context owner;
   struct place *place;
-  TRY(require_handle(native));
+  TRY(require_handle_in(context, native));
   TRY(OPENCL_GET(Event, native, CL_EVENT_CONTEXT, owner));
   TRY(enter_context(context, owner, &place));
   return leave_context(place, adopt_event(place, native, ownership, event));
@@ -281,7 +287,7 @@ static interop_status make_program(interop_context *context, cl_program native, 
   cl_context owner;
   struct place *place;
   size_t kernel_count;
-  TRY(require_handle(native));
+  TRY(require_handle_in(context, native));
   TRY(OPENCL_GET(Program, native, CL_PROGRAM_CONTEXT, owner));
   const cl_int code = cl.GetProgramInfo(native, CL_PROGRAM_NUM_KERNELS, sizeof kernel_count, &kernel_count, NULL);
   if (code == CL_INVALID_PROGRAM_EXECUTABLE)
@@ -327,7 +333,7 @@ static interop_status make_kernel(interop_context *context, cl_kernel native, in
                                   interop_kernel **kernel) {
   cl_context owner;
   struct place *place;
-  TRY(require_handle(native));
+  TRY(require_handle_in(context, native));
   TRY(OPENCL_GET(Kernel, native, CL_KERNEL_CONTEXT, owner));
   TRY(enter_context(context, owner, &place));
   return leave_context(place, adopt_kernel(place, native, ownership, kernel));
