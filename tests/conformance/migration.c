@@ -23,23 +23,33 @@ static void check_round_trips(interop_queue *home, interop_queue *peer) {
   }
 }
 
-static void check_routes(interop_queue *home, interop_queue *peer) {
+static bool is_enabled(const char *feature) {
   const char *disabled = getenv("INTEROP_DISABLE");
-  const bool one_backend = interop_queue_get_backend(home) == interop_queue_get_backend(peer);
-  const bool one_context = one_backend && raw_queue_of(home).place.context == raw_queue_of(peer).place.context;
-  const bool twins = interop_device_is_same_hardware(interop_queue_get_device(home), interop_queue_get_device(peer));
-  for (size_t i = 0; i < 2 * COUNT_OF(kinds); i++) {
-    interop_route route = (interop_route)-1;
-    ASSERT_OK(interop_queue_get_route(i % 2 ? peer : home, i % 2 ? home : peer, kinds[i / 2], &route));
-    CHECK_EQUAL(route == INTEROP_ROUTE_SAME_MEMORY, one_context);
-    if (route == INTEROP_ROUTE_SAME_MEMORY || route == INTEROP_ROUTE_STAGED) continue;
-    if (route == INTEROP_ROUTE_PEER_COPY) {
-      CHECK(one_backend && !(disabled && strstr(disabled, "peer")));
-      continue;
-    }
-    CHECK(twins && !one_backend && !(disabled && strstr(disabled, "sharing")));
-    CHECK(route == INTEROP_ROUTE_DEVICE_COPY ||
-          (route == INTEROP_ROUTE_SHARED && kinds[i / 2] == INTEROP_BUFFER_SHAREABLE));
+  return !disabled || !strstr(disabled, feature);
+}
+
+static void check_route(interop_queue *from, interop_queue *to, uint32_t flags) {
+  const interop_backend first = interop_queue_get_backend(from), second = interop_queue_get_backend(to);
+  const bool one_context = first == second && raw_queue_of(from).place.context == raw_queue_of(to).place.context;
+  const bool twins = interop_device_is_same_hardware(interop_queue_get_device(from), interop_queue_get_device(to));
+  const bool can_share = twins && is_enabled("sharing");
+  interop_route route = (interop_route)-1;
+  ASSERT_OK(interop_queue_get_route(from, to, flags, &route));
+  CHECK_EQUAL(route == INTEROP_ROUTE_SAME_MEMORY, one_context);
+  if (route == INTEROP_ROUTE_SHARED) CHECK(can_share && flags == INTEROP_BUFFER_SHAREABLE);
+  if (route == INTEROP_ROUTE_DEVICE_COPY) CHECK(can_share || (twins && first == second));
+  if (route == INTEROP_ROUTE_PEER_COPY) CHECK(!twins && first == second && is_enabled("peer"));
+
+  const bool is_cuda_and_opencl =
+      (1 << first | 1 << second) == (1 << INTEROP_BACKEND_CUDA | 1 << INTEROP_BACKEND_OPENCL);
+  if (can_share && is_cuda_and_opencl && flags == 0) CHECK_EQUAL(route, INTEROP_ROUTE_DEVICE_COPY);
+  if (can_share && is_cuda_and_opencl && flags == INTEROP_BUFFER_SHAREABLE) CHECK_EQUAL(route, INTEROP_ROUTE_SHARED);
+}
+
+static void check_routes(interop_queue *home, interop_queue *peer) {
+  for (size_t i = 0; i < COUNT_OF(kinds); i++) {
+    check_route(home, peer, kinds[i]);
+    check_route(peer, home, kinds[i]);
   }
 }
 

@@ -7,7 +7,7 @@
 #include <string.h>
 #include <unistd.h>
 
-enum { SECONDS_UNTIL_HUNG = 240 };
+enum { SECONDS_UNTIL_HUNG = 120 };
 
 /* Criterion's own timeout applies only to tests that name one. Its sandbox sets this variable in workers alone. */
 __attribute__((constructor)) static void end_hung_tests(void) {
