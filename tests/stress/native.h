@@ -37,6 +37,9 @@ extern const struct native_api native_cuda, native_opencl, native_level_zero;
 
 const struct native_api *native_load(interop_backend backend);
 
+/* Does nothing on other platforms. */
+void oclgrind_serialize(interop_platform *platform);
+
 /* If set, it may replace each driver function that the test looks up. */
 extern void *(*native_interposer)(const char *name, void *function);
 void native_find(const char *library, const char *name, void *slot);

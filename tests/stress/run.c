@@ -6,7 +6,7 @@
 #include <string.h>
 #include <unistd.h>
 
-enum { HANG_SECONDS = 120, POLL_MICROSECONDS = 50 };
+enum { HANG_SECONDS = 120, POLL_MICROSECONDS = 50, LATE_TRIES = 200000 };
 
 static _Atomic(const struct run *) latest;
 static _Thread_local const struct run *current;
@@ -153,16 +153,35 @@ interop_status run_settle_queues(struct run *run) {
   return status;
 }
 
+/* Raw work may go on until a buffer's release, so the library has to see a marker of its own finish first. */
+static bool has_raw_work(const struct program *program) {
+  for (int i = 0; i < program->step_count; i++)
+    if (program->steps[i].action == SUBMIT && program->steps[i].command.means == RAW_CALL) return true;
+  for (int i = 0; i < program->object_count; i++)
+    if (program->objects[i].kind == BUFFER && starts_defined(&program->objects[i])) return true;
+  return false;
+}
+
+static void check_ledger(struct run *run) {
+  for (int i = 0; i < run->program->object_count; i++)
+    if (run->program->objects[i].abandoned) return;
+  const bool may_be_late = run->patient || has_raw_work(run->program);
+  for (int tries = 0; may_be_late && tries < LATE_TRIES && run->ledger->references > 1; tries++) {
+    usleep(POLL_MICROSECONDS);
+    (void)run_settle_queues(run);
+  }
+  if (run->ledger->references != 1)
+    run_fail(run, "%d deleters or destructors are left after a wait for all work", run->ledger->references - 1);
+}
+
 void run_end(struct run *run) {
   const struct program *program = run->program;
-  bool all_awaited = !run->failed;
-  for (int i = 0; i < program->object_count; i++) all_awaited &= !program->objects[i].abandoned;
+  if (run->is_stale && !run->failed) run_fail(run, "lent memory came back wrong, and no call failed");
+  if (!run->failed) check_ledger(run);
   for (int i = 0; i < program->step_count; i++) {
     if (run->model.downloads[i] && !run->failed) run_check_download(run, i);
     free(run->words[i]);
   }
-  if (all_awaited && run->ledger->references != 1)
-    run_fail(run, "%d deleters or destructors are left after a wait for all work", run->ledger->references - 1);
   for (int i = 0; i < program->object_count; i++) interop_event_release(run->slots[i].event);
   ledger_release(run->ledger);
   model_free(&run->model);

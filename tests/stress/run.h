@@ -29,7 +29,9 @@ struct run {
   struct slot slots[MAX_OBJECTS];
   uint32_t *words[MAX_STEPS]; /* the host side of uploads and downloads */
   struct ledger *ledger;
-  bool failed; /* an injected fault was reported, so results no longer count */
+  bool failed;   /* an injected fault was reported, so results no longer count */
+  bool patient;  /* a fault may yet be reported, and excuse lent memory that came back wrong */
+  bool is_stale; /* and some did */
 
   pthread_mutex_t lock; /* guards `done`; nothing is locked under it */
   pthread_cond_t progress;

@@ -3,6 +3,7 @@
 #include "run.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 static const struct site *site_of(const struct run *run, const struct object *object) {
   return &run->program->world->sites[object->site];
@@ -119,7 +120,10 @@ static interop_status take_back(struct run *run, int root) {
     words = allocate_zeroed(object->count, sizeof *words);
     site_of(run, object)->native->read_and_free(site_of(run, object), slot->native, words, object->count);
   }
-  if (!run->failed) run_compare(run, "the memory of buffer", root, words, run->model.contents[root], object->count);
+  if (run->patient)
+    run->is_stale |= memcmp(words, run->model.contents[root], object->count * sizeof *words) != 0;
+  else
+    run_compare(run, "the memory of buffer", root, words, run->model.contents[root], object->count);
   free(words);
   slot->native = NULL;
   return INTEROP_OK;

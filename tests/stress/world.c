@@ -107,6 +107,9 @@ void world_open(size_t count, char *const *selectors, bool mortal, struct world 
   for (size_t i = 0; i < device_count; i++) {
     const uint32_t alignment = (uint32_t)(interop_device_get_info(devices[i])->view_alignment / sizeof(uint32_t));
     if (alignment > world->view_alignment) world->view_alignment = alignment;
+#if INTEROP_HAS_OPENCL
+    oclgrind_serialize(interop_device_get_platform(devices[i]));
+#endif
     interop_context *context = NULL;
     if (!mortal) {
       MUST(interop_device_get_default_context(devices[i], &context));

@@ -1,0 +1,52 @@
+# Random programs, shared with tests/faults. That links a copy of the library, so this takes only the headers.
+add_library(stress_runner STATIC generate.c generate_command.c model.c native.c options.c print.c run.c run_command.c
+                                 run_object.c world.c)
+target_include_directories(stress_runner PUBLIC . $<TARGET_PROPERTY:interop,INTERFACE_INCLUDE_DIRECTORIES>)
+target_compile_definitions(stress_runner PUBLIC INTEROP_EXPERIMENTAL)
+target_link_libraries(stress_runner PUBLIC Threads::Threads ${CMAKE_DL_LIBS} INTERFACE test_sanitizers)
+foreach(backend cuda opencl level_zero)
+  string(TOUPPER ${backend} BACKEND)
+  if(INTEROP_HAS_${BACKEND})
+    target_sources(stress_runner PRIVATE native_${backend}.c)
+    target_include_directories(stress_runner SYSTEM PUBLIC ${INTEROP_${BACKEND}_INCLUDE_DIR})
+  endif()
+endforeach()
+
+if(INTEROP_HAS_OPENCL)
+  target_sources(stress_runner PRIVATE oclgrind.c relay.c)
+endif()
+
+foreach(program random_programs soak)
+  add_executable(${program} ${program}.c)
+  target_link_libraries(${program} PRIVATE stress_runner interop::interop)
+endforeach()
+
+# Many drivers at once on any machine: two PoCL devices, Oclgrind as a second platform, and the CUDA double.
+set(environment "POCL_DEVICES=pthread pthread")
+find_file(INTEROP_POCL_ICD pocl.icd PATHS /etc/OpenCL/vendors)
+find_library(INTEROP_OCLGRIND_ICD oclgrind-rt-icd PATH_SUFFIXES oclgrind)
+if(INTEROP_POCL_ICD AND INTEROP_OCLGRIND_ICD)
+  configure_file(${INTEROP_POCL_ICD} vendors/pocl.icd COPYONLY)
+  file(CONFIGURE OUTPUT vendors/oclgrind.icd CONTENT "${INTEROP_OCLGRIND_ICD}\n")
+  list(APPEND environment OCL_ICD_VENDORS=${CMAKE_CURRENT_BINARY_DIR}/vendors)
+else()
+  message(STATUS "libinterop: random programs skip a second OpenCL platform; install oclgrind and pocl-opencl-icd")
+endif()
+if(INTEROP_HAS_CUDA)
+  list(APPEND environment LD_LIBRARY_PATH=${CUDA_DOUBLE_DIR})
+  add_dependencies(random_programs cuda_double)
+endif()
+
+set(count 2000)
+if(INTEROP_SANITIZE)
+  set(count 500)
+endif()
+interop_add_test(random_programs random_programs ARGS --count ${count} ENVIRONMENT ${environment} LABELS sanitize)
+interop_add_test(random_programs_without_features random_programs ARGS --count 200 --seed 1000000
+                 ENVIRONMENT ${environment} INTEROP_DISABLE=graphs,sharing,peer,pools LABELS sanitize)
+# On the machine's own devices.
+interop_add_test(random_programs_large_buffers random_programs ARGS --count 30 --seed 2000000 --scale 4096)
+# A sanitizer holds on to freed memory.
+if(NOT INTEROP_SANITIZE)
+  interop_add_test(soak soak ARGS --seconds 6 ENVIRONMENT "POCL_DEVICES=pthread pthread")
+endif()
