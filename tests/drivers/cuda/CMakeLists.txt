@@ -31,6 +31,15 @@ foreach(file compile-kernels kernel_abi.h kernel_prelude.hpp)
 endforeach()
 target_compile_definitions(nvrtc_double PRIVATE TOOLCHAIN_HASH="${toolchain_hash}")
 
+# With OPENCL_LAYERS=${CUDA_DOUBLE_OPENCL_LAYER} too, the first OpenCL device shares memory with the first GPU.
+set(CUDA_DOUBLE_OPENCL_LAYER "" CACHE INTERNAL "")
+if(EXISTS ${INTEROP_OPENCL_INCLUDE_DIR}/CL/cl_layer.h)
+  add_double(cuda_double_opencl_layer opencl_layer 1 ${CUDA_DOUBLE_DIR} opencl_layer.c)
+  target_include_directories(cuda_double_opencl_layer SYSTEM PRIVATE ${INTEROP_OPENCL_INCLUDE_DIR})
+  add_dependencies(cuda_double cuda_double_opencl_layer)
+  set(CUDA_DOUBLE_OPENCL_LAYER ${CUDA_DOUBLE_DIR}/libopencl_layer.so CACHE INTERNAL "")
+endif()
+
 # For cuda_double.h.
 add_library(cuda_double_controls INTERFACE)
 target_include_directories(cuda_double_controls INTERFACE ${CMAKE_CURRENT_SOURCE_DIR})

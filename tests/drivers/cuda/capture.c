@@ -27,13 +27,16 @@ CUresult capture_check_unsafe_call(void) {
   return result;
 }
 
+static bool is_captured_in(const struct stream *stream, const struct context *context, bool blocking_only) {
+  return stream->capture && stream->object.context == context && (!blocking_only || stream->flags == CU_STREAM_DEFAULT);
+}
+
 /* No mode allows waiting for a whole context, or for its blocking streams, while one of them is captured. */
 CUresult capture_check_context(const struct context *context, bool blocking_only) {
   const CUresult error = blocking_only ? CUDA_ERROR_STREAM_CAPTURE_IMPLICIT : CUDA_ERROR_STREAM_CAPTURE_UNSUPPORTED;
   CUresult result = CUDA_SUCCESS;
   for (const struct stream *stream = open_streams; stream; stream = stream->next_open)
-    if (stream->capture && stream->object.context == context && (!blocking_only || stream->flags == CU_STREAM_DEFAULT))
-      result = capture_invalidate(stream->capture, error);
+    if (is_captured_in(stream, context, blocking_only)) result = capture_invalidate(stream->capture, error);
   return result;
 }
 
@@ -101,6 +104,10 @@ CUresult cuStreamEndCapture(CUstream handle, CUgraph *graph) {
 static CUresult find_capture(CUstream handle, CUstreamCaptureStatus *status, const struct capture **capture) {
   struct stream *stream;
   TRY(stream_find(handle, &stream));
+  const struct context *context = stream->object.context;
+  if (stream == context->legacy)
+    for (const struct stream *other = open_streams; other; other = other->next_open)
+      if (is_captured_in(other, context, true)) return CUDA_ERROR_STREAM_CAPTURE_IMPLICIT;
   *capture = stream->capture;
   *status = !*capture                 ? CU_STREAM_CAPTURE_STATUS_NONE
             : (*capture)->invalidated ? CU_STREAM_CAPTURE_STATUS_INVALIDATED

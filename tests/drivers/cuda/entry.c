@@ -115,6 +115,13 @@ CUresult cuGetProcAddress(const char *name, void **function, int version, cuuint
   return CUDA_SUCCESS;
 }
 
+/* NVIDIA's own libraries ask for private tables. The real NVRTC does without them. */
+CUresult cuGetExportTable(const void **table, const CUuuid *id) {
+  (void)id;
+  *table = NULL;
+  return CUDA_ERROR_NOT_SUPPORTED;
+}
+
 #define ERROR(name, text)                                                                                              \
   { CUDA_##name, "CUDA_" #name, text }
 static const struct {

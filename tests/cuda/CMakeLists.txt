@@ -1,0 +1,43 @@
+if(NOT INTEROP_HAS_CUDA)
+  return()
+endif()
+
+# Embedded when configuring, so that the program can be copied to a GPU machine and lint needs no build.
+function(embed file name)
+  set(bytes "")
+  if(EXISTS ${file})
+    file(READ ${file} bytes HEX)
+    string(REGEX REPLACE "(..)" "0x\\1," bytes "${bytes}")
+  endif()
+  file(CONFIGURE OUTPUT ${name}.inc CONTENT "${bytes}\n")
+endfunction()
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS add.cu)
+set(source ${CMAKE_CURRENT_SOURCE_DIR}/add.cu)
+set(fatbin ${CMAKE_CURRENT_BINARY_DIR}/add.fatbin)
+find_program(INTEROP_TEST_NVCC nvcc HINTS ${INTEROP_CUDA_INCLUDE_DIR}/../bin)
+if(INTEROP_TEST_NVCC AND ${source} IS_NEWER_THAN ${fatbin})
+  execute_process(COMMAND ${INTEROP_TEST_NVCC} -fatbin -arch=sm_75 ${source} -o ${fatbin})
+endif()
+embed(${source} add.cu)
+embed(${fatbin} add.fatbin)
+
+interop_add_suite(cuda_tests suite.c allocation.c capture.c contexts.c conversions.c faults.c graphs.c ownership.c
+                  programs.c sharing.c streams.c two_gpus.c)
+if(NOT INTEROP_ABI_BREAK)
+  target_sources(cuda_tests PRIVATE old_abi.c two_abis.c)
+endif()
+target_include_directories(cuda_tests PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
+target_link_libraries(cuda_tests PRIVATE interop::experimental cuda_driver)
+
+find_library(INTEROP_TEST_REAL_NVRTC libnvrtc.so.13 HINTS ${INTEROP_CUDA_INCLUDE_DIR}/../lib64)
+set(on_double LD_LIBRARY_PATH=${CUDA_DOUBLE_DIR} OPENCL_LAYERS=${CUDA_DOUBLE_OPENCL_LAYER} INTEROP_DEVICE=cuda)
+interop_add_test(cuda_on_double cuda_tests LABELS sanitize
+                 ENVIRONMENT ${on_double} INTEROP_TEST_REAL_NVRTC=${INTEROP_TEST_REAL_NVRTC})
+if(TARGET conformance)
+  interop_add_test(conformance_on_cuda_double conformance ENVIRONMENT ${on_double} LABELS sanitize)
+endif()
+
+add_test(NAME cuda_on_gpu
+         COMMAND sh -c [[nvidia-smi -L 2>&1 || { echo "skipped: no NVIDIA GPU"; exit 77; }; exec "$0" --jobs 1]]
+                 $<TARGET_FILE:cuda_tests>)
+set_tests_properties(cuda_on_gpu PROPERTIES LABELS gpu SKIP_RETURN_CODE 77 TIMEOUT 900)

@@ -1,0 +1,210 @@
+/* An adopted stream that its owner is capturing, in the strictest mode. */
+#include "suite.h"
+
+#include <pthread.h>
+#include <unistd.h>
+
+static CUstream stream;
+static interop_queue *queue, *outside;
+static interop_kernel *add;
+static interop_buffer *buffer;
+
+static void start(void) {
+  suite_start();
+  enter_primary();
+  stream = new_stream();
+  queue = borrow_stream(stream);
+  outside = test_queue();
+  add = test_kernel(test_context(), "add");
+  buffer = test_buffer(queue, COUNT, 0);
+}
+
+static void finish(void) {
+  interop_buffer_release(buffer);
+  interop_kernel_release(add);
+  interop_queue_release(outside);
+  interop_queue_release(queue);
+  if (fake) CHECK_EQUAL(fake->legacy_stream_uses(), 0);
+}
+
+TestSuite(capture, .init = start, .fini = finish);
+
+static void begin_capture(void) { CU(cuStreamBeginCapture(stream, CU_STREAM_CAPTURE_MODE_GLOBAL)); }
+
+/* Fails if anything has spoiled the capture, or has added to it. */
+static CUgraphExec end_capture(size_t expected_nodes) {
+  CUgraph graph = NULL;
+  CUgraphExec executable = NULL;
+  size_t nodes = 0;
+  CU(cuStreamEndCapture(stream, &graph));
+  CU(cuGraphGetNodes(graph, NULL, &nodes));
+  CHECK_EQUAL(nodes, expected_nodes);
+  CU(cuGraphInstantiateWithFlags(&executable, graph, 0));
+  CU(cuGraphDestroy(graph));
+  return executable;
+}
+
+static void replay_three_times(CUgraphExec executable) {
+  for (int i = 0; i < 3; i++) CU(cuGraphLaunch(executable, stream));
+  CU(cuStreamSynchronize(stream));
+  CU(cuGraphExecDestroy(executable));
+}
+
+Test(capture, of_the_very_first_launch_has_one_effect_for_each_replay) {
+  begin_capture();
+  ASSERT_OK(test_launch(queue, add, buffer, 5));
+  replay_three_times(end_capture(1));
+  ASSERT_FILLED(outside, buffer, 15);
+}
+
+Test(capture, allows_wrapping_the_stream_and_a_pointer_for_one_call) {
+  const CUdeviceptr address = new_words(stream, 0);
+  begin_capture();
+  interop_queue *wrapped = borrow_stream(stream);
+  interop_buffer *tensor = wrap_words(wrapped, address, INTEROP_BORROW);
+  ASSERT_OK(test_launch(wrapped, add, tensor, 5));
+  interop_buffer_release(tensor);
+  interop_queue_release(wrapped);
+  replay_three_times(end_capture(1));
+  ASSERT_RAW_FILLED(stream, address, 15);
+}
+
+static int set_to_ten(interop_queue *own, void *target) {
+  return cuMemsetD32Async(address_of(target, own, INTEROP_WRITE), 10, COUNT, stream_of(own));
+}
+
+Test(capture, takes_fills_copies_native_commands_and_buffers_made_meanwhile) {
+  begin_capture();
+  interop_buffer *scratch = test_buffer(queue, COUNT, 1);
+  run_native(queue, set_to_ten, scratch);
+  ASSERT_OK(test_launch(queue, add, scratch, 5));
+  ASSERT_OK(interop_queue_copy(queue, buffer, 0, scratch, 0, SIZE));
+  interop_buffer_release(scratch);
+  replay_three_times(end_capture(4));
+  ASSERT_FILLED(queue, buffer, 15);
+}
+
+static void *create_and_release_everything(void *unused) {
+  interop_queue *own = test_queue();
+  interop_kernel *kernel = test_kernel(test_context(), "add");
+  for (uint32_t flags = 0; flags <= INTEROP_BUFFER_SHAREABLE; flags = flags ? flags * 2 : 1) {
+    interop_buffer *other = buffer_of_kind(own, COUNT, flags, 1);
+    ASSERT_OK(test_launch(own, kernel, other, 1));
+    interop_event *event = test_event(own);
+    poll_until_finished(event);
+    ASSERT_OK(interop_event_wait(event));
+    ASSERT_FILLED(own, other, 2);
+    interop_event_release(event);
+    interop_buffer_release(other);
+  }
+  interop_kernel_release(kernel);
+  interop_queue_release(own);
+  return unused;
+}
+
+Test(capture, survives_objects_being_made_used_and_released_on_any_thread) {
+  pthread_t thread;
+  begin_capture();
+  ASSERT_OK(test_launch(queue, add, buffer, 5));
+  create_and_release_everything(NULL);
+  CHECK_EQUAL(pthread_create(&thread, NULL, create_and_release_everything, NULL), 0);
+  pthread_join(thread, NULL);
+  replay_three_times(end_capture(1));
+  ASSERT_FILLED(queue, buffer, 15);
+}
+
+Test(capture, keeps_released_buffers_and_kernels_for_as_long_as_the_graph) {
+  atomic_int deleted = 0;
+  interop_buffer *scratch = test_buffer(queue, COUNT, 0);
+  ASSERT_OK(interop_buffer_add_deleter(scratch, count_call, &deleted));
+  begin_capture();
+  ASSERT_OK(test_launch(queue, add, scratch, 5));
+  ASSERT_OK(interop_queue_copy(queue, buffer, 0, scratch, 0, SIZE));
+  interop_buffer_release(scratch);
+  interop_kernel_release(add);
+  add = NULL;
+  CUgraphExec executable = end_capture(2);
+  ASSERT_OK(interop_queue_wait(queue));
+  CHECK_EQUAL(deleted, 0);
+  replay_three_times(executable);
+  ASSERT_FILLED(queue, buffer, 15);
+
+  /* The driver reports the graph's end in its own time. */
+  for (int tries = 0; !deleted && tries < 20000; tries++) {
+    usleep(1000);
+    ASSERT_OK(interop_queue_wait(queue));
+  }
+  CHECK_EQUAL(deleted, 1);
+}
+
+Test(capture, can_use_what_another_queue_has_finished_writing) {
+  test_fill(outside, buffer, 100);
+  ASSERT_OK(interop_queue_wait(outside));
+  begin_capture();
+  ASSERT_OK(test_launch(queue, add, buffer, 5));
+  replay_three_times(end_capture(1));
+  ASSERT_FILLED(queue, buffer, 115);
+}
+
+static int never_runs(interop_queue *own, void *closure) {
+  (void)own, (void)closure;
+  CHECK(false);
+}
+
+Test(capture, refuses_what_needs_the_host_or_unfinished_work_and_stays_valid) {
+  static uint32_t host[COUNT];
+  interop_buffer *on_host = NULL, *unfinished = test_buffer(outside, COUNT, 0);
+  ASSERT_OK(interop_buffer_make_from_host(host, COUNT, sizeof *host, INTEROP_READ_WRITE, &on_host));
+  ASSERT_OK(test_launch(queue, add, buffer, 0));
+  struct hold *hold = hold_stream(stream_of(outside));
+  test_fill(outside, unfinished, 1);
+  interop_event *pending = test_event(outside);
+
+  begin_capture();
+  ASSERT_ERROR(UNSUPPORTED, "captur", interop_queue_host_task(queue, &(interop_callback){.run = never_runs}, 0, NULL));
+  ASSERT_ERROR(UNSUPPORTED, "captur", interop_queue_depend_on(queue, pending));
+  ASSERT_ERROR(UNSUPPORTED, "captur", test_launch(queue, add, unfinished, 1));
+  let_go(hold);
+  ASSERT_ERROR(UNSUPPORTED, "captur", test_launch(queue, add, on_host, 1));
+  ASSERT_OK(test_launch(queue, add, buffer, 5));
+  replay_three_times(end_capture(1));
+  ASSERT_FILLED(queue, buffer, 15);
+  ASSERT_FILLED(queue, unfinished, 1);
+  interop_event_release(pending);
+  interop_buffer_release(unfinished);
+  interop_buffer_release(on_host);
+}
+
+Test(capture, stays_valid_when_the_queue_is_asked_to_wait_or_another_queue_wants_its_buffer) {
+  begin_capture();
+  ASSERT_OK(test_launch(queue, add, buffer, 5));
+  ASSERT_OK(interop_queue_flush(queue));
+  ASSERT_ERROR(UNSUPPORTED, "captur", interop_queue_wait(queue));
+  interop_event *event = test_event(queue);
+  ASSERT_ERROR(UNSUPPORTED, "captur", interop_event_wait(event));
+  interop_event_release(event);
+  ASSERT_ERROR(UNSUPPORTED, "captur", test_launch(outside, add, buffer, 1));
+  replay_three_times(end_capture(1));
+  ASSERT_FILLED(outside, buffer, 15);
+}
+
+Test(capture, forks_to_another_adopted_stream_and_joins_through_events) {
+  interop_queue *side = borrow_stream(new_stream());
+  interop_buffer *other = test_buffer(side, COUNT, 0);
+  ASSERT_OK(interop_queue_wait(side)); /* the graph will run on the other stream */
+  begin_capture();
+  interop_event *fork = test_event(queue);
+  ASSERT_OK(interop_queue_depend_on(side, fork));
+  ASSERT_OK(test_launch(side, add, other, 2));
+  ASSERT_OK(test_launch(queue, add, buffer, 5));
+  interop_event *join = test_event(side);
+  ASSERT_OK(interop_queue_depend_on(queue, join));
+  ASSERT_OK(interop_queue_flush(queue));
+  replay_three_times(end_capture(2));
+  ASSERT_FILLED(side, other, 6);
+  ASSERT_FILLED(queue, buffer, 15);
+  interop_event_release(fork);
+  interop_event_release(join);
+  interop_buffer_release(other);
+  interop_queue_release(side);
+}

@@ -1,0 +1,149 @@
+/* CUDA and OpenCL on one GPU. Beside the double, an OpenCL layer makes PoCL's device that GPU. */
+#include "suite.h"
+
+#include <dirent.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+CUDA_SUITE(sharing);
+
+enum { CUDA, OPENCL, STEPS = 8, ODD_COUNT = (1 << 19) + 77 /* just past one unit of exportable memory */ };
+
+static interop_queue *queues[2];
+static interop_kernel *mix_in[2];
+
+static void open_both(void) {
+  interop_device *devices[16], *twin = NULL;
+  size_t total = 0;
+  ASSERT_OK(interop_device_list(COUNT_OF(devices), devices, &total));
+  for (size_t i = 0; i < total && i < COUNT_OF(devices); i++)
+    if (devices[i] != test_device() && interop_device_is_same_hardware(devices[i], test_device())) twin = devices[i];
+  if (!twin) cr_skip_test("needs an OpenCL device on the same GPU");
+  queues[CUDA] = test_queue();
+  queues[OPENCL] = queue_on(NULL, twin);
+  for (int side = CUDA; side <= OPENCL; side++)
+    mix_in[side] = test_kernel(interop_queue_get_context(queues[side]), "mix_in");
+}
+
+static void close_both(void) {
+  for (int side = CUDA; side <= OPENCL; side++) {
+    interop_kernel_release(mix_in[side]);
+    interop_queue_release(queues[side]);
+  }
+}
+
+static interop_route route_from(int home, uint32_t flags) {
+  interop_route route = INTEROP_ROUTE_SAME_MEMORY;
+  ASSERT_OK(interop_queue_get_route(queues[home], queues[!home], flags, &route));
+  return route;
+}
+
+/* The buffer starts out as ones. Gives what it holds in the end, when OpenCL has had the last turn. */
+static uint32_t take_turns(interop_buffer *buffer) {
+  uint32_t expected = 1;
+  for (uint32_t step = 0; step < STEPS; step++) {
+    ASSERT_OK(test_launch(queues[step % 2], mix_in[step % 2], buffer, step));
+    expected = mixed(expected, step);
+  }
+  return expected;
+}
+
+static void round_trip(int home, size_t count, uint32_t flags) {
+  interop_buffer *buffer = buffer_of_kind(queues[home], count, flags, 1);
+  const uint32_t expected = take_turns(buffer);
+  ASSERT_FILLED(queues[CUDA], buffer, expected);
+  ASSERT_FILLED(queues[OPENCL], buffer, expected);
+  interop_buffer_release(buffer);
+}
+
+Test(sharing, a_shareable_buffer_is_one_memory_for_both) {
+  open_both();
+  for (int home = CUDA; home <= OPENCL; home++) {
+    CHECK_EQUAL(route_from(home, INTEROP_BUFFER_SHAREABLE), INTEROP_ROUTE_SHARED);
+    round_trip(home, ODD_COUNT, INTEROP_BUFFER_SHAREABLE);
+  }
+  /* The only copies are the two reads. */
+  if (fake) CHECK(fake->calls("cuMemcpyAsync") == 2 && fake->calls("cuMemExportToShareableHandle") == 2);
+  close_both();
+}
+
+Test(sharing, any_other_buffer_is_copied_on_the_device) {
+  open_both();
+  for (int home = CUDA; home <= OPENCL; home++) {
+    CHECK_EQUAL(route_from(home, 0), INTEROP_ROUTE_DEVICE_COPY);
+    round_trip(home, ODD_COUNT, 0);
+  }
+  if (fake)
+    CHECK(fake->calls("cuMemCreate") == 2 && fake->calls("cuMemHostAlloc") + fake->calls("cuMemHostRegister") == 0);
+  close_both();
+}
+
+Test(sharing, an_adopted_pointer_gets_opencls_writes_back_on_release) {
+  open_both();
+  enter_primary();
+  const CUdeviceptr address = new_words(stream_of(queues[CUDA]), 1);
+  interop_buffer *buffer = wrap_words(queues[CUDA], address, INTEROP_BORROW);
+  const uint32_t expected = take_turns(buffer);
+  interop_buffer_release(buffer);
+  ASSERT_RAW_FILLED(stream_of(queues[CUDA]), address, expected);
+  CU(cuMemFree(address));
+  if (fake) CHECK_EQUAL(fake->calls("cuMemCreate"), 1);
+  close_both();
+}
+
+static void every_round_trip(void) {
+  for (int home = CUDA; home <= OPENCL; home++) {
+    round_trip(home, COUNT, 0);
+    round_trip(home, COUNT, INTEROP_BUFFER_SHAREABLE);
+  }
+}
+
+Test(sharing, when_disabled_gives_the_same_results_through_the_host) {
+  setenv("INTEROP_DISABLE", "sharing", 1);
+  open_both();
+  CHECK_EQUAL(route_from(CUDA, INTEROP_BUFFER_SHAREABLE), INTEROP_ROUTE_STAGED);
+  every_round_trip();
+  if (fake) CHECK_EQUAL(fake->calls("cuMemExportToShareableHandle"), 0);
+  close_both();
+}
+
+static size_t open_descriptors(void) {
+  size_t count = 0;
+  DIR *folder = opendir("/proc/self/fd");
+  CHECK(folder);
+  while (readdir(folder)) count++;
+  closedir(folder);
+  return count;
+}
+
+/* OpenCL destroys released memory in its own time. */
+static void check_nothing_is_left(size_t descriptors) {
+  for (int tries = 0; open_descriptors() > descriptors && tries < 5000; tries++) usleep(1000);
+  cr_assert_leq(open_descriptors(), descriptors, "%zu descriptors, from %zu", open_descriptors(), descriptors);
+  if (fake) CHECK_EQUAL(fake->live(CUDA_DOUBLE_PHYSICAL_MEMORY) + fake->live(CUDA_DOUBLE_ADDRESS_RANGE), 0);
+}
+
+Test(sharing, leaks_no_descriptor) {
+  open_both();
+  every_round_trip();
+  const size_t descriptors = open_descriptors();
+  for (int round = 0; round < 10; round++) every_round_trip();
+  check_nothing_is_left(descriptors);
+  close_both();
+}
+
+Test(sharing, that_the_driver_refuses_at_any_step_falls_back_to_the_host) {
+  static const char *const steps[] = {"cuMemCreate", "cuMemAddressReserve", "cuMemMap", "cuMemSetAccess",
+                                      "cuMemExportToShareableHandle"};
+  require_double();
+  open_both();
+  every_round_trip();
+  const size_t descriptors = open_descriptors();
+  for (size_t i = 0; i < 2 * COUNT_OF(steps); i++) {
+    fake->fail_call(steps[i / 2], 1, CUDA_ERROR_NOT_SUPPORTED);
+    round_trip(i % 2 ? OPENCL : CUDA, COUNT, 0);
+    CHECK(fake->failed_call());
+  }
+  check_nothing_is_left(descriptors);
+  close_both();
+}

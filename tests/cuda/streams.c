@@ -1,0 +1,202 @@
+/* Order on streams, and what it costs in driver calls. */
+#include "suite.h"
+
+#include <stdlib.h>
+
+CUDA_SUITE(streams);
+
+Test(streams, of_the_library_are_non_blocking_and_have_the_priority_asked_for) {
+  interop_queue *plain = test_queue(), *urgent = NULL;
+  unsigned flags = 0;
+  int priority = 1, least = 0, greatest = 0;
+  enter_primary();
+  ASSERT_OK(interop_queue_create(NULL, test_device(), INTEROP_QUEUE_HIGH_PRIORITY, &urgent));
+  CU(cuStreamGetFlags(stream_of(plain), &flags));
+  CHECK_EQUAL(flags, CU_STREAM_NON_BLOCKING);
+  CU(cuCtxGetStreamPriorityRange(&least, &greatest));
+  CU(cuStreamGetPriority(stream_of(urgent), &priority));
+  CHECK_EQUAL(priority, greatest);
+  interop_queue_release(urgent);
+  interop_queue_release(plain);
+}
+
+static void check_legacy(CUstream handle, interop_ownership ownership) {
+  CUstream blocking = NULL;
+  interop_queue *queue = NULL;
+  CUcontext primary = enter_primary();
+  CU(cuStreamCreate(&blocking, CU_STREAM_DEFAULT));
+  const CUdeviceptr address = new_words(NULL, 0);
+  ASSERT_OK(interop_cuda_queue_make_from_native(NULL, test_device(), handle, ownership, &queue));
+  CHECK(stream_of(queue) == handle);
+  interop_buffer *buffer = wrap_words(queue, address, INTEROP_BORROW);
+  interop_kernel *mix_in = test_kernel(test_context(), "mix_in");
+  ASSERT_OK(test_launch(queue, mix_in, buffer, 0));
+  ASSERT_FILLED(queue, buffer, 0);
+
+  struct hold *hold = hold_stream(blocking);
+  CU(cuMemsetD32Async(address, 5, COUNT, blocking));
+  /* The handle means the current context's legacy stream, so the library must not rely on the caller's. */
+  CU(cuCtxSetCurrent(NULL));
+  ASSERT_OK(test_launch(queue, mix_in, buffer, 7));
+  interop_event *event = test_event(queue);
+  CHECK(!has_finished(event));
+  let_go(hold);
+  ASSERT_OK(interop_queue_wait(queue));
+  interop_event_release(event);
+  interop_kernel_release(mix_in);
+  interop_buffer_release(buffer);
+  interop_queue_release(queue);
+  CU(cuCtxSetCurrent(primary));
+  ASSERT_RAW_FILLED(NULL, address, mixed(5, 7));
+  CU(cuStreamDestroy(blocking));
+  CU(cuMemFree(address));
+}
+
+Test(streams, the_legacy_one_orders_work_and_is_never_destroyed) {
+  check_legacy(NULL, INTEROP_BORROW);
+  check_legacy(NULL, INTEROP_TRANSFER);
+  check_legacy(CU_STREAM_LEGACY, INTEROP_TRANSFER);
+}
+
+static int hold_from_inside(interop_queue *queue, void *slot) {
+  *(struct hold **)slot = hold_stream(stream_of(queue));
+  return 0;
+}
+
+Test(streams, the_native_event_of_a_gated_command_is_never_an_unrecorded_one) {
+  interop_queue *queue = test_queue();
+  struct hold *hold = NULL;
+  CUevent native = NULL;
+  enter_primary();
+  struct gate *gate = gate_close(queue, NULL);
+  ASSERT_OK(
+      interop_queue_native_command(queue, &(interop_callback){.run = hold_from_inside, .closure = &hold}, 0, NULL));
+  interop_event *event = test_event(queue);
+  gate_open(gate);
+  ASSERT_OK(interop_cuda_event_get_native(event, &native));
+  CHECK_EQUAL(cuEventQuery(native), CUDA_ERROR_NOT_READY);
+  let_go(hold);
+  CU(cuEventSynchronize(native));
+  CHECK(has_finished(event));
+  interop_event_release(event);
+  interop_queue_release(queue);
+}
+
+Test(streams, a_large_pageable_write_precedes_the_checksum_after_it) {
+  static const char source[] =
+      "extern \"C\" __global__ void checksum(unsigned *sum, const unsigned *x, unsigned count) {"
+      "  unsigned part = 0;"
+      "  for (unsigned i = threadIdx.x; i < count; i += blockDim.x) part += x[i];"
+      "  atomicAdd(sum, part); }";
+  const uint32_t count = fake ? 1 << 15 : 1 << 20;
+  uint32_t *words = malloc(count * sizeof *words);
+  interop_queue *queue = test_queue();
+  interop_buffer *data = test_buffer(queue, count, 0), *sum = test_buffer(queue, 1, 0);
+  interop_kernel *checksum = kernel_from(INTEROP_FORMAT_CUDA_C, source, sizeof source - 1, "checksum");
+  const interop_arg args[] = {interop_arg_buffer(sum, INTEROP_READ_WRITE), interop_arg_buffer(data, INTEROP_READ),
+                              interop_arg_value(&count, sizeof count)};
+  CHECK(words);
+  for (uint32_t round = 1, total = 0; round <= 1000; round++) {
+    for (uint32_t i = 0; i < count; i++) total += words[i] = round * 2654435761U ^ i;
+    ASSERT_OK(interop_queue_write(queue, data, 0, count * sizeof *words, words));
+    ASSERT_OK(interop_queue_launch(queue, checksum, &(interop_range){1, {COUNT}, {COUNT}}, COUNT_OF(args), args));
+    ASSERT_FILLED(queue, sum, total);
+  }
+  free(words);
+  interop_kernel_release(checksum);
+  interop_buffer_release(sum);
+  interop_buffer_release(data);
+  interop_queue_release(queue);
+}
+
+Test(streams, pageable_transfers_do_not_block_their_submitter) {
+  enum { LARGE = 1 << 20 };
+  static uint32_t in[LARGE], out[LARGE], small[COUNT];
+  interop_queue *queue = test_queue();
+  interop_buffer *buffer = test_buffer(queue, LARGE, 3);
+  for (size_t i = 0; i < LARGE; i++) in[i] = 4;
+
+  struct hold *hold = hold_stream(stream_of(queue));
+  ASSERT_OK(interop_queue_read(queue, buffer, 0, SIZE, small));
+  let_go(hold);
+  hold = hold_stream(stream_of(queue));
+  ASSERT_OK(interop_queue_write(queue, buffer, 0, sizeof in, in));
+  ASSERT_OK(interop_queue_read(queue, buffer, 0, sizeof out, out));
+  let_go(hold);
+  ASSERT_OK(interop_queue_wait(queue));
+  ASSERT_WORDS(small, COUNT, 3);
+  ASSERT_WORDS(out, LARGE, 4);
+  interop_buffer_release(buffer);
+  interop_queue_release(queue);
+}
+
+static size_t calls_but_for_context_checks(void) { return fake->calls(NULL) - fake->calls("cuCtxGetCurrent"); }
+
+static int do_nothing(interop_queue *queue, void *buffer) { return !address_of(buffer, queue, INTEROP_WRITE); }
+
+Test(streams, work_on_one_queue_makes_no_extra_driver_call_and_one_event_is_one_untimed_record) {
+  require_double();
+  enum { LAUNCHES = 10000 };
+  enter_primary();
+  interop_queue *queue = test_queue();
+  interop_kernel *add = test_kernel(test_context(), "add");
+  interop_buffer *buffer = test_buffer(queue, 1, 0), *copy = test_buffer(queue, 1, 0);
+  const size_t before = calls_but_for_context_checks();
+  for (int i = 0; i < LAUNCHES; i++) ASSERT_OK(test_launch(queue, add, buffer, 1));
+  test_fill(queue, copy, 0);
+  ASSERT_OK(interop_queue_copy(queue, copy, 0, buffer, 0, sizeof(uint32_t)));
+  run_native(queue, do_nothing, buffer);
+  CHECK_EQUAL(calls_but_for_context_checks() - before, LAUNCHES + 2);
+
+  interop_event *event = test_event(queue);
+  ASSERT_OK(interop_event_wait(event));
+  CHECK_EQUAL(fake->calls("cuEventRecord"), 1);
+  CHECK_EQUAL(fake->timed_event_records(), 0);
+  ASSERT_FILLED(queue, copy, LAUNCHES);
+  interop_event_release(event);
+  interop_buffer_release(copy);
+  interop_buffer_release(buffer);
+  interop_kernel_release(add);
+  interop_queue_release(queue);
+}
+
+Test(streams, are_ordered_by_a_buffer_on_the_device_and_not_by_the_host) {
+  interop_queue *queues[] = {test_queue(), test_queue()};
+  interop_kernel *mix_in = test_kernel(test_context(), "mix_in");
+  interop_buffer *buffer = test_buffer(queues[0], COUNT, 0);
+  uint32_t expected = 0;
+  ASSERT_OK(test_launch(queues[0], mix_in, buffer, 0));
+  struct hold *hold = hold_stream(stream_of(queues[0]));
+  for (uint32_t step = 0; step < 20; step++) {
+    ASSERT_OK(test_launch(queues[step % 2], mix_in, buffer, step));
+    ASSERT_OK(interop_queue_flush(queues[step % 2]));
+    expected = mixed(expected, step);
+  }
+  if (fake) CHECK(host_waits() == 0 && fake->calls("cuStreamWaitEvent") == 19);
+  let_go(hold);
+  ASSERT_FILLED(queues[0], buffer, expected);
+  interop_buffer_release(buffer);
+  interop_kernel_release(mix_in);
+  interop_queue_release(queues[0]);
+  interop_queue_release(queues[1]);
+}
+
+Test(streams, wrapping_one_and_a_pointer_for_one_call_costs_no_sync) {
+  enter_primary();
+  CUstream stream = new_stream();
+  const CUdeviceptr address = new_words(stream, 0);
+  interop_kernel *add = test_kernel(test_context(), "add");
+  struct hold *hold = NULL;
+  for (int call = 0; call < 10; call++) {
+    interop_queue *queue = borrow_stream(stream);
+    interop_buffer *buffer = wrap_words(queue, address, INTEROP_BORROW);
+    ASSERT_OK(test_launch(queue, add, buffer, 1));
+    interop_buffer_release(buffer);
+    interop_queue_release(queue);
+    if (!hold) hold = hold_stream(stream);
+  }
+  if (fake) CHECK_EQUAL(host_waits(), 0);
+  let_go(hold);
+  ASSERT_RAW_FILLED(stream, address, 10);
+  interop_kernel_release(add);
+}
