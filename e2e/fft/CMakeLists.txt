@@ -1,0 +1,26 @@
+include(../VendorTest.cmake)
+find_package(CUDAToolkit QUIET)
+find_package(OpenCL QUIET)
+find_path(VKFFT_INCLUDE_DIR vkFFT.h PATH_SUFFIXES vkFFT)
+
+add_executable(fft main.c fft.c)
+target_link_libraries(fft PRIVATE interop::experimental m)
+
+if(INTEROP_HAS_CUDA AND TARGET CUDA::cufft)
+  target_compile_definitions(fft PRIVATE HAS_CUFFT)
+  target_link_libraries(fft PRIVATE CUDA::cufft)
+  add_backend_test(fft cuda)
+else()
+  skip_for_package(fft_cuda nvidia-cuda-toolkit)
+endif()
+
+if(INTEROP_HAS_OPENCL AND VKFFT_INCLUDE_DIR AND OpenCL_FOUND)
+  target_compile_definitions(fft PRIVATE HAS_VKFFT)
+  target_include_directories(fft SYSTEM PRIVATE ${VKFFT_INCLUDE_DIR})
+  target_link_libraries(fft PRIVATE OpenCL::OpenCL)
+  # The header is 32,000 lines that only generate kernel source, and optimizing them takes far longer than they run.
+  set_source_files_properties(fft.c PROPERTIES COMPILE_OPTIONS -O0)
+  add_backend_test(fft opencl)
+else()
+  skip_for_package(fft_opencl "libvkfft-dev and ocl-icd-opencl-dev")
+endif()
