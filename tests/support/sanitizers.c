@@ -26,6 +26,16 @@ HOOK(__lsan_default_suppressions, "leak:libpocl\nleak:libLLVM\nleak:libclang-cpp
 HOOK(__tsan_default_suppressions, "called_from_lib:libLLVM\ncalled_from_lib:libclang-cpp\n"
                                   "race:libpocl\nmutex:libpocl\ndeadlock:libpocl\n")
 
+/* Only a sanitizer's runtime defines this. */
+__attribute__((weak)) void __sanitizer_print_stack_trace(void);
+
+/* Intel's drivers open libraries with RTLD_DEEPBIND, which ends a sanitized process. */
+__attribute__((constructor)) static void tame_intel_drivers(void) {
+  if (!__sanitizer_print_stack_trace) return;
+  setenv("NEOReadDebugKeys", "1", 1);
+  setenv("DisableDeepBind", "1", 1);
+}
+
 #ifdef UNDER_THREAD_SANITIZER
 /* Criterion's sandbox picks a mapping address with rand_r, and ThreadSanitizer allows only some. */
 __attribute__((visibility("default"))) int rand_r(unsigned *seed) {
