@@ -2,6 +2,7 @@
 #include "objects.h"
 
 void work(void);
+void migrate(void);
 void abandon(void);
 void release_at_exit(void);
 
@@ -13,6 +14,16 @@ void work(void) {
   ASSERT_FILLED(queue, x, mixed(mixed(1, 2), 3));
   ASSERT_ERROR(INVALID_ARGUMENT, "queue", interop_queue_wait(NULL));
   forget_kernels();
+}
+
+/* There and back, and the second read in each place finds its copy fresh. */
+void migrate(void) {
+  OWNED(queue) home = test_queue();
+  OWNED(queue) elsewhere = test_queue_elsewhere();
+  OWNED(buffer) x = test_buffer(home, WORDS, 1);
+  for (int i = 0; i < 2; i++) ASSERT_FILLED(elsewhere, x, 1);
+  test_fill(elsewhere, x, 2);
+  for (int i = 0; i < 2; i++) ASSERT_FILLED(home, x, 2);
 }
 
 /* Volatile, so that a leak checker finds what is abandoned. */

@@ -116,6 +116,30 @@ Test(process, releases_from_exit_handlers_and_static_destructors_are_quiet) {
   check_quiet_in_plugin("release_at_exit", "keep");
 }
 
+static size_t count_matches(const char *text, const char *words) {
+  size_t count = 0;
+  for (; (text = strstr(text, words)); text++) count++;
+  return count;
+}
+
+Test(process, the_trace_shows_every_migration_with_the_route_that_was_predicted) {
+  OWNED(queue) home = test_queue();
+  OWNED(queue) elsewhere = test_queue_elsewhere();
+  interop_route route = INTEROP_ROUTE_SAME_MEMORY;
+  ASSERT_OK(interop_queue_get_route(home, elsewhere, 0, &route));
+
+  char path[] = "/tmp/interop-test-XXXXXX", expected[64];
+  static char trace[1 << 16];
+  CHECK_EQUAL(close(mkstemp(path)), 0);
+  setenv("INTEROP_TRACE", path, 1);
+  check_quiet_in_plugin("migrate", "keep");
+  FILE *file = fopen(path, "r");
+  CHECK(file && fread(trace, 1, sizeof trace - 1, file) > 0 && fclose(file) == 0 && unlink(path) == 0);
+  snprintf(expected, sizeof expected, "\"route\":\"%s\",\"bytes\":%d", interop_route_name(route), BYTES);
+  CHECK_EQUAL(count_matches(trace, expected), 2);
+  CHECK_EQUAL(count_matches(trace, "\"route\""), 2);
+}
+
 Test(process, without_an_opencl_platform_the_reason_is_readable_and_the_rest_works) {
   char folder[] = "/tmp/interop-test-XXXXXX";
   CHECK(mkdtemp(folder));
