@@ -1,0 +1,105 @@
+#include "backends/level_zero/stream.h"
+
+#include <string.h>
+
+static char *address_of(struct span span) { return (char *)span.memory->native + span.offset; }
+
+static interop_status append_copy(ze_command_list_handle_t list, void *to, const void *from, size_t size) {
+  return ZE(zeCommandListAppendMemoryCopy, list, to, from, size, NULL, 0, NULL);
+}
+
+static interop_status transfer(struct stream *stream, void *to, const void *from, size_t size) {
+  struct command command;
+  TRY(level_zero_command_begin(stream->state, 0, &command));
+  return level_zero_command_end(&command, append_copy(command.list, to, from, size));
+}
+
+interop_status level_zero_write(struct stream *stream, struct span to, const void *from, size_t size) {
+  return transfer(stream, address_of(to), from, size);
+}
+
+interop_status level_zero_read(struct stream *stream, void *to, struct span from, size_t size) {
+  return transfer(stream, to, address_of(from), size);
+}
+
+interop_status level_zero_copy(struct stream *stream, struct span to, struct span from, size_t size) {
+  return transfer(stream, address_of(to), address_of(from), size);
+}
+
+/* Twelve zero bytes are one zero byte, which the driver can fill with. */
+static size_t shortest_period(const unsigned char *pattern, size_t size) {
+  size_t period = 1;
+  while (size % period != 0 || memcmp(pattern, pattern + period, size - period) != 0) period++;
+  return period;
+}
+
+static interop_status append_doubling_copies(ze_command_list_handle_t list, char *to, size_t size, const void *pattern,
+                                             size_t pattern_size) {
+  TRY(append_copy(list, to, pattern, pattern_size));
+  for (size_t done = pattern_size; done < size; done *= 2) {
+    TRY(ZE(zeCommandListAppendBarrier, list, NULL, 0, NULL));
+    TRY(append_copy(list, to + done, to, done < size - done ? done : size - done));
+  }
+  return INTEROP_OK;
+}
+
+interop_status level_zero_fill(struct stream *stream, struct span to, size_t size, const void *pattern,
+                               size_t pattern_size) {
+  struct command command;
+  /* The specification doesn't say when the pattern is read, so it stays in a step until the fill has finished. */
+  TRY(level_zero_command_begin(stream->state, COMMAND_STEP, &command));
+  const size_t period = shortest_period(pattern, pattern_size);
+  const void *kept = memcpy(command.step->pattern, pattern, period);
+  char *start = address_of(to);
+  const bool driver_can_fill = (period & (period - 1)) == 0 && (uintptr_t)start % period == 0 &&
+                               period <= lane_group(command.lane)->maxMemoryFillPatternSize;
+  return level_zero_command_end(
+      &command, driver_can_fill
+                    ? ZE(zeCommandListAppendMemoryFill, command.list, start, kept, period, size, NULL, 0, NULL)
+                    : append_doubling_copies(command.list, start, size, kept, period));
+}
+
+interop_status level_zero_launch_check(const struct place *place, const struct launch *launch) {
+  const struct device_state *device = place->device->state;
+  for (uint32_t i = 0; i < launch->dimensions; i++)
+    REQUIRE(launch->global[i] / launch->group[i] <= device->max_group_count[i],
+            "the range has %zu groups in dimension %u, and the device's limit is %u",
+            launch->global[i] / launch->group[i], i, device->max_group_count[i]);
+  return INTEROP_OK;
+}
+
+static interop_status set_argument(ze_kernel_handle_t kernel, uint32_t index, const interop_arg *arg) {
+  const bool is_buffer = arg->kind == INTEROP_ARG_BUFFER;
+  const void *value = is_buffer && arg->data ? (const void *)&arg->data : arg->data;
+  const ze_result_t result =
+      level_zero.zeKernelSetArgumentValue(kernel, index, is_buffer ? sizeof arg->data : arg->size, value);
+  if (result == ZE_RESULT_ERROR_INVALID_KERNEL_ARGUMENT_SIZE || result == ZE_RESULT_ERROR_INVALID_ARGUMENT)
+    return FAIL_ZE(INTEROP_ERROR_INVALID_ARGUMENT, result,
+                   "args[%u] doesn't fit the kernel's parameter in kind or size: %s", index,
+                   level_zero_result_name(result));
+  return level_zero_check(result, "zeKernelSetArgumentValue");
+}
+
+/* Needs the function's lock: the handle holds the arguments and the group size until the list has taken them. */
+static interop_status append_launch(ze_command_list_handle_t list, const struct launch *launch) {
+  const size_t *global = launch->global, *group = launch->group;
+  const ze_group_count_t groups = {(uint32_t)(global[0] / group[0]), (uint32_t)(global[1] / group[1]),
+                                   (uint32_t)(global[2] / group[2])};
+  for (uint32_t i = 0; i < launch->count; i++) TRY(set_argument(launch->native, i, &launch->args[i]));
+  TRY(ZE(zeKernelSetGroupSize, launch->native, (uint32_t)group[0], (uint32_t)group[1], (uint32_t)group[2]));
+  return ZE(zeCommandListAppendLaunchKernel, list, launch->native, &groups, NULL, 0, NULL);
+}
+
+interop_status level_zero_launch(struct stream *stream, const struct launch *launch) {
+  struct lane *lane = stream->state;
+  if (!(lane_group(lane)->flags & ZE_COMMAND_QUEUE_GROUP_PROPERTY_FLAG_COMPUTE))
+    return FAIL_ZE(INTEROP_ERROR_UNSUPPORTED, 0, "the queue is in group %u, which only copies", lane->ordinal);
+  TRY(level_zero_launch_check(stream->place, launch));
+
+  struct command command;
+  TRY(level_zero_command_begin(lane, 0, &command));
+  pthread_mutex_lock(&launch->function->lock);
+  const interop_status status = append_launch(command.list, launch);
+  pthread_mutex_unlock(&launch->function->lock);
+  return level_zero_command_end(&command, status);
+}

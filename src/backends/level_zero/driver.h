@@ -1,0 +1,61 @@
+/* The loader's functions, all of API 1.0 unless optional, and their results as errors. */
+#ifndef LEVEL_ZERO_DRIVER_H
+#define LEVEL_ZERO_DRIVER_H
+
+#include "backend.h"
+
+#include <level_zero/ze_api.h>
+
+/* clang-format off */
+#define LEVEL_ZERO_FUNCTIONS(X)                                                                                        \
+  X(zeInit) X(zeDriverGet) X(zeDriverGetApiVersion)                                                                    \
+  X(zeDeviceGet) X(zeDeviceGetProperties) X(zeDeviceGetComputeProperties) X(zeDeviceGetMemoryProperties)               \
+  X(zeDeviceGetCommandQueueGroupProperties) X(zeDeviceGetSubDevices) X(zeDeviceCanAccessPeer)                          \
+  X(zeContextCreate) X(zeContextDestroy)                                                                               \
+  X(zeCommandQueueExecuteCommandLists) X(zeCommandQueueSynchronize) X(zeCommandQueueDestroy)                           \
+  X(zeCommandListCreate) X(zeCommandListCreateImmediate) X(zeCommandListClose) X(zeCommandListReset)                   \
+  X(zeCommandListDestroy) X(zeCommandListAppendBarrier) X(zeCommandListAppendMemoryCopy)                               \
+  X(zeCommandListAppendMemoryFill) X(zeCommandListAppendLaunchKernel)                                                  \
+  X(zeEventPoolCreate) X(zeEventPoolDestroy) X(zeEventCreate) X(zeEventDestroy) X(zeEventHostReset)                    \
+  X(zeEventHostSynchronize) X(zeEventQueryStatus) X(zeEventQueryKernelTimestamp)                                       \
+  X(zeMemAllocDevice) X(zeMemAllocHost) X(zeMemAllocShared) X(zeMemFree) X(zeMemGetAllocProperties)                    \
+  X(zeMemGetAddressRange)                                                                                              \
+  X(zeModuleCreate) X(zeModuleDestroy) X(zeModuleGetKernelNames) X(zeModuleBuildLogGetString)                          \
+  X(zeModuleBuildLogDestroy)                                                                                           \
+  X(zeKernelCreate) X(zeKernelDestroy) X(zeKernelGetName) X(zeKernelGetProperties) X(zeKernelSetArgumentValue)         \
+  X(zeKernelSetGroupSize)
+/* clang-format on */
+
+#define LEVEL_ZERO_MEMBER(name) __typeof__(name) *name; /* NOLINT(bugprone-macro-parentheses): a declarator */
+struct level_zero_driver {
+  LEVEL_ZERO_FUNCTIONS(LEVEL_ZERO_MEMBER)
+  LEVEL_ZERO_MEMBER(zeDevicePciGetPropertiesExt) /* optional */
+};
+extern __attribute__((visibility("hidden"))) struct level_zero_driver level_zero;
+
+interop_status level_zero_load(void);
+
+const char *level_zero_result_name(ze_result_t result);
+__attribute__((cold)) void level_zero_record(ze_result_t result, const char *function);
+
+static inline interop_status level_zero_status(ze_result_t result) {
+  switch (result) {
+  case ZE_RESULT_ERROR_OUT_OF_HOST_MEMORY:
+  case ZE_RESULT_ERROR_OUT_OF_DEVICE_MEMORY:
+  case ZE_RESULT_ERROR_UNSUPPORTED_SIZE: return INTEROP_ERROR_OUT_OF_MEMORY;
+  case ZE_RESULT_ERROR_UNSUPPORTED_FEATURE: return INTEROP_ERROR_UNSUPPORTED;
+  default: return INTEROP_ERROR_DRIVER;
+  }
+}
+
+static inline interop_status level_zero_check(ze_result_t result, const char *function) {
+  if (__builtin_expect(result == ZE_RESULT_SUCCESS, 1)) return INTEROP_OK;
+  level_zero_record(result, function);
+  return level_zero_status(result);
+}
+
+/* Calls the driver and gives a status. */
+#define ZE(function, ...) level_zero_check(level_zero.function(__VA_ARGS__), #function)
+#define FAIL_ZE(status, result, ...) FAIL_NATIVE(status, INTEROP_BACKEND_LEVEL_ZERO, result, __VA_ARGS__)
+
+#endif

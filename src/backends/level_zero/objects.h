@@ -1,0 +1,91 @@
+/* What the backend's files and the conversions share. */
+#ifndef LEVEL_ZERO_OBJECTS_H
+#define LEVEL_ZERO_OBJECTS_H
+
+#include "backends/level_zero/driver.h"
+
+/* device.c */
+
+enum { DEVICE_LIMIT = 64, GROUP_LIMIT = 16 };
+
+struct device_state {
+  uint32_t intel_id; /* the PCI device number, or 0 for another vendor */
+  uint32_t max_group_count[3];
+  uint32_t timestamp_bits;
+  double nanoseconds_per_tick;
+  uint32_t compute_ordinal, queue_group_count;
+  ze_command_queue_group_properties_t queue_groups[GROUP_LIMIT];
+};
+
+interop_status level_zero_discover(interop_device **devices, size_t *count);
+bool level_zero_reaches_peer(const struct place *from, const struct place *to);
+
+/* context.c */
+
+/* Something that was released while the device may still use it. */
+struct parked {
+  struct parked *next;
+  bool is_stream;
+  /* Destroys it, or returns false if its work is unfinished. At the context's end it must destroy it. */
+  bool (*destroy)(struct parked *parked, bool context_ends);
+};
+
+struct context_state {
+  pthread_mutex_t lock;          /* guards the rest, and zeEventCreate on the pools; nothing is locked under it */
+  struct event_pool *pools[2];   /* by `timed`, newest first */
+  struct event *spare_events[2]; /* by `timed` */
+  struct parked *first_parked, *last_parked;
+  atomic_size_t parked_count;
+  uint32_t device_count;
+  ze_device_handle_t devices[];
+};
+
+interop_status level_zero_context_create(struct place *places, size_t count);
+void level_zero_context_destroy(struct place *places, size_t count, bool owned);
+/* Destroys it now or in a later sweep. */
+void level_zero_park(struct context_state *context, struct parked *parked);
+/* Destroys parked things that have finished. It stops after a few that haven't, so it costs little however many wait.
+ */
+void level_zero_sweep(struct context_state *context);
+
+/* event.c */
+
+struct event {
+  struct marker marker;
+  struct event *next_spare;
+  struct parked parked;
+  atomic_bool signalled; /* as last seen */
+  bool pooled, used, owned;
+};
+
+/* An unsignalled event with one reference. Whoever has the device signal it or wait for it holds a reference until
+ * that has happened, so an event without references is free for reuse. */
+interop_status level_zero_event_take(struct place *place, bool timed, struct event **event);
+/* A marker for a user's event. Set `owned` afterwards to have the handle destroyed. */
+interop_status level_zero_event_wrap(struct place *place, ze_event_handle_t native, struct event **event);
+/* Whether the device is done with it. Records no error. */
+bool level_zero_event_is_over(struct event *event, bool wait);
+void level_zero_events_destroy(struct context_state *context);
+
+interop_status level_zero_marker_query(struct marker *marker, bool *finished);
+interop_status level_zero_marker_wait(struct marker *marker);
+interop_status level_zero_marker_elapsed(struct marker *start, struct marker *end, int64_t *nanoseconds);
+void level_zero_marker_destroy(struct marker *marker);
+
+/* memory.c */
+
+interop_status level_zero_memory_allocate(struct memory *memory, struct stream *stream);
+void level_zero_memory_free(struct memory *memory, struct stream *stream);
+
+/* program.c */
+
+interop_status level_zero_module_build(struct module *module, const struct source *source);
+void level_zero_module_destroy(struct module *module);
+interop_status level_zero_function_create(struct function *function, const char *name);
+interop_status level_zero_function_describe(struct function *function);
+void level_zero_function_destroy(struct function *function);
+/* The name is from malloc. */
+interop_status level_zero_kernel_name(ze_kernel_handle_t kernel, char **name);
+interop_status level_zero_module_has_kernel(ze_module_handle_t module, const char *name, bool *found);
+
+#endif

@@ -1,0 +1,71 @@
+/* The Level Zero conversions of buffers. */
+#include "backends/level_zero/driver.h"
+#include "base/process.h"
+#include "core/native.h"
+#include "native/memory.h"
+
+#include <interop/level_zero.h>
+
+static interop_status get_buffer(interop_buffer *buffer, interop_queue *queue, uint32_t access, void **native) {
+  struct span span;
+  REQUIRE_NOT_NULL(native);
+  return buffer_lend(buffer, queue, INTEROP_BACKEND_LEVEL_ZERO, access, 1, &span, native);
+}
+
+interop_status interop_level_zero_buffer_get_native(interop_buffer *buffer, interop_queue *queue, uint32_t access,
+                                                    void **native) {
+  return PUBLIC_CALL(get_buffer(buffer, queue, access, native));
+}
+
+/* `detail` gets the distance from the start of the allocation. */
+interop_status level_zero_memory_describe(struct place *place, const void *address, size_t size,
+                                          struct memory *memory) {
+  ze_memory_allocation_properties_t properties = {.stype = ZE_STRUCTURE_TYPE_MEMORY_ALLOCATION_PROPERTIES};
+  ze_device_handle_t device = NULL;
+  TRY(ZE(zeMemGetAllocProperties, place->native, address, &properties, &device));
+  /* The driver gives one answer for memory from malloc and for that of another context. */
+  if (properties.type == ZE_MEMORY_TYPE_UNKNOWN)
+    return FAIL_ZE(INTEROP_ERROR_CONTEXT_MISMATCH, 0,
+                   "%p is in no device, shared or host allocation of the queue's context", address);
+  if (properties.type != ZE_MEMORY_TYPE_HOST && device && device != place->device->native)
+    return FAIL_ZE(INTEROP_ERROR_CONTEXT_MISMATCH, 0, "%p is memory of another device than %s", address,
+                   place->device->selector);
+
+  void *base = NULL;
+  size_t allocated = 0;
+  TRY(ZE(zeMemGetAddressRange, place->native, address, &base, &allocated));
+  const size_t offset = (uintptr_t)address - (uintptr_t)base;
+  REQUIRE(size <= allocated - offset, "the size is %zu bytes, and the allocation ends after %zu", size,
+          allocated - offset);
+
+  memory->kind = properties.type == ZE_MEMORY_TYPE_HOST     ? MEMORY_PINNED
+                 : properties.type == ZE_MEMORY_TYPE_SHARED ? MEMORY_MANAGED
+                                                            : MEMORY_DEVICE;
+  memory->native = (void *)address;
+  memory->host = memory->kind == MEMORY_DEVICE ? NULL : memory->native;
+  memory->size = size;
+  memory->detail = offset;
+  return INTEROP_OK;
+}
+
+static interop_status make_buffer(interop_queue *queue, const void *native, size_t count, size_t element_size,
+                                  uint32_t access, interop_ownership ownership, interop_buffer **buffer) {
+  struct adoption adoption = {.element_size = element_size, .access = access, .ownership = ownership};
+  struct place *place = NULL;
+  size_t size = 0;
+  TRY(queue_get_place(queue, INTEROP_BACKEND_LEVEL_ZERO, &place));
+  TRY(buffer_compute_size(count, element_size, &size));
+  REQUIRE(native || size == 0, "native is NULL");
+  REQUIRE(size > 0 || !native || ownership != INTEROP_TRANSFER, "count is 0, so there is no memory to transfer");
+  if (size > 0) TRY(level_zero_memory_describe(place, native, size, &adoption.memory));
+  REQUIRE(ownership != INTEROP_TRANSFER || adoption.memory.detail == 0,
+          "INTEROP_TRANSFER needs the start of an allocation, and native is %zu bytes into one",
+          (size_t)adoption.memory.detail);
+  return buffer_adopt(queue, &adoption, buffer);
+}
+
+interop_status interop_level_zero_buffer_make_from_native(interop_queue *queue, const void *native, size_t count,
+                                                          size_t element_size, uint32_t access,
+                                                          interop_ownership ownership, interop_buffer **buffer) {
+  return PUBLIC_CALL(make_buffer(queue, native, count, element_size, access, ownership, buffer));
+}
