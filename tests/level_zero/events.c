@@ -1,0 +1,141 @@
+/* Pooled events, users' events and timestamps. */
+#include "fixture.h"
+
+static interop_event *wrap_event(ze_event_handle_t native, interop_ownership ownership) {
+  interop_event *event = NULL;
+  ASSERT_OK(interop_level_zero_event_make_from_native(the.context, native, ownership, &event));
+  return event;
+}
+
+static ze_event_handle_t native_of(interop_event *event) {
+  ze_event_handle_t native = NULL;
+  ASSERT_OK(interop_level_zero_event_get_native(event, &native));
+  return native;
+}
+
+/* Holds a queue in the driver until the host signals the event. */
+static ze_event_handle_t block(interop_queue *queue) {
+  interop_level_zero_queue native;
+  ze_event_handle_t gate = ze_event_create(the.place.context);
+  ASSERT_OK(interop_level_zero_queue_get_native(queue, &native));
+  CHECK_ZE(zeCommandListAppendBarrier(native.list, NULL, 1, &gate));
+  return gate;
+}
+
+ZE_TEST(events, one_is_reused_only_after_its_waiters_have_passed) {
+  NEEDS_TEST_DRIVER();
+  interop_queue *producer = new_queue(0), *consumer = new_queue(0);
+  ze_event_handle_t producer_gate = block(producer), consumer_gate = block(consumer);
+  interop_event *event = test_event(producer);
+  ze_event_handle_t awaited = native_of(event);
+  ASSERT_OK(interop_queue_depend_on(consumer, event));
+  ASSERT_OK(interop_queue_flush(consumer));
+  CHECK_ZE(zeEventHostSignal(producer_gate));
+  ASSERT_OK(interop_event_wait(event));
+  interop_event_release(event);
+
+  for (int i = 0; i < 200; i++) {
+    event = test_event(producer);
+    cr_assert_neq(native_of(event), awaited);
+    ASSERT_OK(interop_event_wait(event));
+    interop_event_release(event);
+  }
+  cr_assert_leq(the.control->calls("zeEventCreate"), 32, "the others must be reused");
+  CHECK_ZE(zeEventHostSignal(consumer_gate));
+  ASSERT_OK(interop_queue_wait(consumer));
+  CHECK_ZE(zeEventDestroy(producer_gate));
+  CHECK_ZE(zeEventDestroy(consumer_gate));
+  interop_queue_release(producer);
+  interop_queue_release(consumer);
+}
+
+ZE_TEST(events, more_than_a_pool_can_be_unfinished_and_released) {
+  NEEDS_TEST_DRIVER();
+  interop_queue *queue = new_queue(0);
+  long after_first_round = 0;
+  for (int round = 0; round < 3; round++) {
+    the.control->hold(true);
+    for (int i = 0; i < 300; i++) interop_event_release(test_event(queue));
+    the.control->hold(false);
+    ASSERT_OK(interop_queue_wait(queue));
+    if (round == 0) after_first_round = the.control->live_objects(TEST_ZE_POOL);
+  }
+  cr_assert_gt(after_first_round, 1);
+  cr_assert_eq(the.control->live_objects(TEST_ZE_POOL), after_first_round);
+  interop_queue_release(queue);
+}
+
+ZE_TEST(events, one_that_the_host_signals_holds_its_dependents_back) {
+  interop_queue *queue = new_queue(0);
+  ze_event_handle_t native = ze_event_create(the.place.context);
+  interop_event *event = NULL;
+  ASSERT_ERROR(INVALID_ARGUMENT, "ownership",
+               interop_level_zero_event_make_from_native(the.context, native, 9, &event));
+  ASSERT_ERROR(INVALID_ARGUMENT, "context",
+               interop_level_zero_event_make_from_native(NULL, native, INTEROP_TRANSFER, &event));
+  event = wrap_event(native, INTEROP_BORROW);
+  cr_assert_eq(native_of(event), native);
+
+  ASSERT_OK(interop_queue_depend_on(queue, event));
+  interop_event *after = test_event(queue);
+  cr_assert(!has_finished(event) && !has_finished(after));
+  CHECK_ZE(zeEventHostSignal(native));
+  ASSERT_OK(interop_event_wait(after));
+  interop_event_release(event);
+  CHECK_ZE(zeEventDestroy(native));
+  CHECK_ZE(zeEventHostSynchronize(native_of(after), 0));
+  interop_event_release(after);
+  interop_queue_release(queue);
+}
+
+ZE_TEST(events, a_transferred_one_is_destroyed_once_signalled_or_with_its_context) {
+  NEEDS_TEST_DRIVER();
+  interop_queue *queue = new_queue(0);
+  the.control->hold(true);
+  ze_event_handle_t pending = raw_level_zero.event_record(raw_queue_of(queue));
+  interop_event_release(wrap_event(pending, INTEROP_TRANSFER));
+  /* Nothing signals these, and they mustn't keep the one behind them alive for good. */
+  for (int i = 0; i < 20; i++) interop_event_release(wrap_event(ze_event_create(the.place.context), INTEROP_TRANSFER));
+  cr_assert(the.control->is_live(pending));
+
+  the.control->hold(false);
+  for (int i = 0; i < 3; i++) {
+    ASSERT_OK(interop_queue_wait(queue));
+    interop_queue_release(new_queue(0));
+  }
+  cr_assert_not(the.control->is_live(pending));
+  interop_queue_release(queue);
+}
+
+static void check_elapsed(uint32_t from_tick, uint32_t ticks, int64_t expected) {
+  interop_queue *queue = new_queue(INTEROP_QUEUE_PROFILING);
+  interop_event *events[2];
+  for (uint32_t i = 0; i < 2; i++) {
+    the.control->set_clock(from_tick + i * ticks);
+    events[i] = test_event(queue);
+    ASSERT_OK(interop_event_wait(events[i]));
+  }
+  int64_t forward = 0, backward = 0;
+  ASSERT_OK(interop_event_get_elapsed(events[0], events[1], &forward));
+  ASSERT_OK(interop_event_get_elapsed(events[1], events[0], &backward));
+  cr_assert(llabs(forward - expected) <= 1 && backward == -forward, "%ld and %ld", (long)forward, (long)backward);
+  interop_event_release(events[0]);
+  interop_event_release(events[1]);
+  interop_queue_release(queue);
+}
+
+ZE_TEST(events, times_are_right_across_the_counters_wrap) {
+  NEEDS_TEST_DRIVER();
+  check_elapsed(5, 12000, 1000000);
+  check_elapsed(UINT32_MAX - 5, 12000, 1000000);
+  check_elapsed(UINT32_MAX / 4 * 3, 1200000000, 100000000000);
+}
+
+Test(events, a_first_version_driver_gives_its_period_in_nanoseconds) {
+  NEEDS_TEST_DRIVER();
+  setenv("TEST_ZE_API_1_0", "1", 1);
+  fixture_start();
+  check_elapsed(5, 1000, 83000);
+  cr_assert_str_empty(interop_device_get_info(the.device)->pci_address);
+  fixture_end();
+}

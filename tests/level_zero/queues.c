@@ -1,0 +1,223 @@
+/* Immediate lists and command queues, neither of which keeps order by itself. */
+#include "fixture.h"
+
+#include <string.h>
+
+enum { COUNT = 64 };
+
+ZE_TEST(queues, a_borrowed_one_of_either_kind_comes_back_as_it_was_given) {
+  FOR_EACH_KIND(kind) {
+    const interop_level_zero_queue native = ze_queue_create(the.place, kind, true);
+    interop_queue *queue = wrap_queue(&native, INTEROP_BORROW);
+    interop_level_zero_queue lent;
+    ASSERT_OK(interop_level_zero_queue_get_native(queue, &lent));
+    cr_assert(lent.kind == kind && lent.ordinal == native.ordinal && lent.list == native.list &&
+              lent.queue == native.queue);
+
+    /* The buffer's work is unfinished at the release, and the handle is gone when it is read. */
+    interop_buffer *buffer = test_buffer(queue, COUNT, kind);
+    interop_queue_release(queue);
+    destroy_native_queue(&native);
+    queue = new_queue(0);
+    ASSERT_FILLED(queue, buffer, kind);
+    interop_buffer_release(buffer);
+    interop_queue_release(queue);
+  }
+}
+
+ZE_TEST(queues, a_transferred_one_is_destroyed_after_its_work_without_a_wait) {
+  NEEDS_TEST_DRIVER();
+  FOR_EACH_KIND(kind) {
+    const interop_level_zero_queue native = ze_queue_create(the.place, kind, true);
+    interop_queue *queue = wrap_queue(&native, INTEROP_TRANSFER);
+    the.control->hold(true);
+    interop_buffer *buffer = test_buffer(queue, COUNT, 7);
+    interop_event *event = test_event(queue);
+    interop_buffer_release(buffer);
+    interop_queue_release(queue);
+    cr_assert(the.control->is_live(handle_of(&native)) && !has_finished(event));
+
+    the.control->hold(false);
+    the.control->settle();
+    ASSERT_OK(interop_event_wait(event));
+    interop_event_release(event);
+    interop_queue_release(new_queue(0));
+    cr_assert_not(the.control->is_live(handle_of(&native)));
+  }
+}
+
+ZE_TEST(queues, a_failed_wrap_leaves_the_handle_with_the_caller) {
+  FOR_EACH_KIND(kind) {
+    const interop_level_zero_queue good = ze_queue_create(the.place, kind, true);
+    void *handle = handle_of(&good);
+    const struct {
+      interop_level_zero_queue native;
+      interop_ownership ownership;
+      const char *words;
+    } cases[] = {{{0, good.ordinal, good.list, good.queue}, INTEROP_TRANSFER, "kind is 0"},
+                 {{3 - kind, good.ordinal, good.list, good.queue}, INTEROP_TRANSFER, "is NULL"},
+                 {{kind, good.ordinal, handle, handle}, INTEROP_TRANSFER, "both"},
+                 {{kind, 99, good.list, good.queue}, INTEROP_TRANSFER, "ordinal is 99"},
+                 {good, 7, "ownership"}};
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+      interop_queue *queue = NULL;
+      ASSERT_ERROR(INVALID_ARGUMENT, cases[i].words,
+                   interop_level_zero_queue_make_from_native(the.context, the.device, &cases[i].native,
+                                                             cases[i].ownership, &queue));
+      cr_assert_null(queue);
+    }
+    destroy_native_queue(&good);
+  }
+}
+
+/* Enqueues a copy with no barrier on either side. A command queue's list is left for the caller to destroy. */
+static ze_command_list_handle_t raw_copy(const interop_level_zero_queue *native, void *to, const void *from) {
+  const ze_command_list_desc_t description = {ZE_STRUCTURE_TYPE_COMMAND_LIST_DESC, NULL, native->ordinal, 0};
+  ze_command_list_handle_t list = native->list;
+  if (!list) CHECK_ZE(zeCommandListCreate(the.place.context, ze_device(the.device), &description, &list));
+  CHECK_ZE(zeCommandListAppendMemoryCopy(list, to, from, COUNT * sizeof(uint32_t), NULL, 0, NULL));
+  if (native->list) return NULL;
+  CHECK_ZE(zeCommandListClose(list));
+  CHECK_ZE(zeCommandQueueExecuteCommandLists(native->queue, 1, &list, NULL));
+  return list;
+}
+
+struct hop {
+  interop_buffer *to, *from;
+  ze_command_list_handle_t list;
+};
+
+static int copy_natively(interop_queue *queue, void *closure) {
+  struct hop *hop = closure;
+  interop_level_zero_queue native;
+  void *to = NULL, *from = NULL;
+  ASSERT_OK(interop_level_zero_queue_get_native(queue, &native));
+  ASSERT_OK(interop_level_zero_buffer_get_native(hop->to, queue, INTEROP_WRITE, &to));
+  ASSERT_OK(interop_level_zero_buffer_get_native(hop->from, queue, INTEROP_READ, &from));
+  hop->list = raw_copy(&native, to, from);
+  return 0;
+}
+
+/* A value goes round three buffers: by a launch, a raw copy on a handle taken long ago, and two native commands. */
+static void check_program_order(interop_queue *queue) {
+  enum { ROUNDS = 40 };
+  interop_kernel *kernel = test_kernel(the.context, "mix_in");
+  interop_buffer *buffers[3];
+  void *addresses[3];
+  interop_level_zero_queue native;
+  ASSERT_OK(interop_level_zero_queue_get_native(queue, &native));
+  for (size_t i = 0; i < 3; i++) {
+    buffers[i] = test_buffer(queue, COUNT, 1);
+    ASSERT_OK(interop_level_zero_buffer_get_native(buffers[i], queue, INTEROP_READ_WRITE, &addresses[i]));
+  }
+
+  struct hop hops[ROUNDS][4];
+  uint32_t expected = 1;
+  for (uint32_t round = 0; round < ROUNDS; round++) {
+    ASSERT_OK(test_launch(queue, kernel, buffers[0], round));
+    hops[round][0].list = raw_copy(&native, addresses[1], addresses[0]);
+    test_fill(queue, buffers[0], 0);
+    for (size_t i = 1; i < 3; i++) {
+      struct hop *hop = &hops[round][i];
+      *hop = (struct hop){buffers[(i + 1) % 3], buffers[i], NULL};
+      const interop_arg uses[] = {interop_arg_buffer(hop->to, INTEROP_WRITE),
+                                  interop_arg_buffer(hop->from, INTEROP_READ)};
+      ASSERT_OK(
+          interop_queue_native_command(queue, &(interop_callback){.run = copy_natively, .closure = hop}, 2, uses));
+    }
+    hops[round][3].list = raw_copy(&native, addresses[1], addresses[0]);
+    expected = mixed(expected, round);
+  }
+  for (size_t i = 0; i < 3; i++) {
+    ASSERT_FILLED(queue, buffers[i], expected);
+    interop_buffer_release(buffers[i]);
+  }
+  for (size_t round = 0; native.queue && round < ROUNDS; round++)
+    for (size_t i = 0; i < 4; i++) CHECK_ZE(zeCommandListDestroy(hops[round][i].list));
+  interop_kernel_release(kernel);
+  interop_queue_release(queue);
+}
+
+ZE_TEST(queues, raw_work_without_barriers_runs_in_program_order) {
+  check_program_order(new_queue(INTEROP_QUEUE_HIGH_PRIORITY));
+  FOR_EACH_KIND(kind) check_program_order(queue_of_kind(kind, true));
+}
+
+ZE_TEST(queues, a_launch_costs_one_barrier_and_no_event) {
+  NEEDS_TEST_DRIVER();
+  interop_queue *queue = new_queue(0);
+  interop_kernel *kernel = test_kernel(the.context, "add");
+  interop_buffer *buffer = test_buffer(queue, COUNT, 0);
+  const long barriers = the.control->calls("zeCommandListAppendBarrier"), events = the.control->calls("zeEventCreate");
+  for (int i = 0; i < 1000; i++) ASSERT_OK(test_launch(queue, kernel, buffer, 1));
+  cr_assert_eq(the.control->calls("zeCommandListAppendBarrier") - barriers, 1000);
+  cr_assert_eq(the.control->calls("zeEventCreate"), events);
+  cr_assert_eq(the.control->calls("zeEventHostReset") + the.control->calls("zeEventHostSynchronize"), 0);
+  ASSERT_FILLED(queue, buffer, 1000);
+  interop_buffer_release(buffer);
+  interop_kernel_release(kernel);
+  interop_queue_release(queue);
+}
+
+ZE_TEST(queues, a_command_queue_reuses_its_lists) {
+  NEEDS_TEST_DRIVER();
+  interop_queue *queue = queue_of_kind(INTEROP_LEVEL_ZERO_COMMAND_QUEUE, true);
+  interop_buffer *buffer = test_buffer(queue, COUNT, 0);
+  for (uint32_t i = 0; i < 200; i++) {
+    test_fill(queue, buffer, i);
+    ASSERT_FILLED(queue, buffer, i);
+  }
+  cr_assert_leq(the.control->calls("zeCommandListCreate"), 8);
+  interop_buffer_release(buffer);
+  interop_queue_release(queue);
+}
+
+static void check_fill(interop_queue *queue, size_t offset, size_t pattern_size, size_t period, size_t repeats) {
+  enum { SIZE = 2048 };
+  uint8_t pattern[INTEROP_MAX_PATTERN_SIZE], expected[SIZE] = {0}, got[SIZE];
+  for (size_t i = 0; i < pattern_size; i++) pattern[i] = (uint8_t)(1 + i % period);
+  for (size_t i = 0; i < repeats; i++) memcpy(expected + offset + i * pattern_size, pattern, pattern_size);
+
+  interop_buffer *buffer = test_buffer(queue, SIZE / sizeof(uint32_t), 0);
+  interop_buffer *view = test_view(buffer, offset, pattern_size * repeats);
+  ASSERT_OK(interop_queue_fill(queue, view, pattern, pattern_size));
+  memset(pattern, 0xff, sizeof pattern);
+  ASSERT_OK(interop_queue_read(queue, buffer, 0, SIZE, got));
+  ASSERT_OK(interop_queue_wait(queue));
+  cr_assert_arr_eq(got, expected, SIZE, "%zu times %zu bytes at %zu", repeats, pattern_size, offset);
+  interop_buffer_release(view);
+  interop_buffer_release(buffer);
+}
+
+ZE_TEST(queues, a_fill_takes_any_pattern_at_any_offset) {
+  FOR_EACH_KIND(kind) {
+    interop_queue *queue = queue_of_kind(kind, true);
+    for (size_t size = 1; size <= INTEROP_MAX_PATTERN_SIZE; size++) {
+      check_fill(queue, 0, size, size, 1 + size % 11);
+      check_fill(queue, size % 7, size, 1 + size % 8, 8);
+    }
+    interop_queue_release(queue);
+  }
+}
+
+ZE_TEST(queues, a_pattern_that_repeats_itself_needs_no_copies) {
+  NEEDS_TEST_DRIVER();
+  interop_queue *queue = new_queue(0);
+  check_fill(queue, 4, 12, 4, 100);
+  cr_assert_eq(the.control->calls("zeCommandListAppendMemoryCopy"), 1, "only the read may copy");
+  interop_queue_release(queue);
+}
+
+ZE_TEST(queues, a_copy_group_fills_and_copies_and_refuses_launches) {
+  NEEDS_TEST_DRIVER();
+  interop_kernel *kernel = test_kernel(the.context, "add");
+  FOR_EACH_KIND(kind) {
+    interop_queue *queue = queue_of_kind(kind, false);
+    check_fill(queue, 0, 4, 4, 100);
+    interop_buffer *buffer = test_buffer(queue, COUNT, 5);
+    ASSERT_ERROR(UNSUPPORTED, "only copies", test_launch(queue, kernel, buffer, 1));
+    interop_buffer_release(buffer);
+    interop_queue_release(queue);
+  }
+  interop_kernel_release(kernel);
+}
