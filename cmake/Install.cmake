@@ -12,7 +12,7 @@ foreach(header IN LISTS headers)
   endif()
 endforeach()
 install(FILES ${PROJECT_BINARY_DIR}/include/interop/config.h DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/interop)
-install(DIRECTORY docs/ DESTINATION ${CMAKE_INSTALL_DOCDIR} OPTIONAL)
+install(DIRECTORY docs/ DESTINATION ${CMAKE_INSTALL_DOCDIR})
 
 # The build tree is a package too, for -Dinterop_DIR=<build>.
 set(package_folder ${CMAKE_INSTALL_LIBDIR}/cmake/interop)

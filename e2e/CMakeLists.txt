@@ -32,7 +32,5 @@ else()
 endif()
 
 foreach(folder basic two_abis gemm fft cub python mpi)
-  if(EXISTS ${PROJECT_SOURCE_DIR}/${folder}/CMakeLists.txt)
-    add_subdirectory(${folder})
-  endif()
+  add_subdirectory(${folder})
 endforeach()
