@@ -8,13 +8,14 @@ target_include_directories(dlpack SYSTEM PRIVATE ${INTEROP_DLPACK_INCLUDE_DIR})
 interop_add_test(dlpack dlpack EACH_DEVICE LABELS sanitize)
 add_dependencies(dlpack each_device)
 if(TARGET cuda_double)
-  add_dependencies(dlpack cuda_double)
+  target_sources(dlpack PRIVATE per_call.c)
+  target_link_libraries(dlpack PRIVATE cuda_double_controls)
   interop_add_test(dlpack_cuda_double dlpack ENVIRONMENT LD_LIBRARY_PATH=${CUDA_DOUBLE_DIR} INTEROP_DEVICE=cuda:1
                    LABELS sanitize)
 endif()
 if(TARGET test_ze_driver)
   add_dependencies(dlpack test_ze_driver)
-  interop_add_test(dlpack_level_zero dlpack ENVIRONMENT ${TEST_ZE_ENVIRONMENT} INTEROP_DEVICE=level_zero:0
+  interop_add_test(dlpack_level_zero dlpack ENVIRONMENT ${LEVEL_ZERO_TEST_ENVIRONMENT} INTEROP_DEVICE=level_zero:0
                    LABELS level_zero sanitize)
 endif()
 
