@@ -52,8 +52,8 @@ interop_status interop_level_zero_context_make_from_native(ze_context_handle_t n
  *  Outside the queue's callbacks, returns its error if it has one.
  *
  *  From then on library commands have a barrier on both sides, so raw and library work run in program order; raw
- *  commands still need barriers between themselves. A list isn't thread-safe: where another thread may submit to the
- *  queue, append to it only in a callback. */
+ *  commands still need barriers between themselves. A list isn't thread-safe: where other threads or host tasks use the
+ *  queue or its buffers, append to it only in a callback. */
 interop_status interop_level_zero_queue_get_native(interop_queue *queue, interop_level_zero_queue *native);
 
 /** Wraps an immediate list or a command queue of `device`, so that library commands and raw work run in one order.

@@ -43,16 +43,16 @@ interop_status interop_level_zero_device_get_native(interop_device *device, ze_d
 }
 
 /* Asks the parents, since the driver would follow an unknown handle wherever it points. */
-static bool is_sub_device(ze_device_handle_t native, const interop_device *devices, size_t count) {
-  enum { MOST_PARTS = 64 };
+static interop_status refuse_sub_device(ze_device_handle_t native, const interop_device *devices, size_t count) {
   for (size_t i = 0; i < count; i++) {
-    ze_device_handle_t parts[MOST_PARTS];
-    uint32_t part_count = MOST_PARTS;
-    if (level_zero.zeDeviceGetSubDevices(devices[i].native, &part_count, parts) != ZE_RESULT_SUCCESS) continue;
+    ze_device_handle_t parts[DEVICE_LIMIT];
+    uint32_t part_count;
+    ZE_LIST(zeDeviceGetSubDevices, devices[i].native, part_count, parts);
     for (size_t j = 0; j < part_count; j++)
-      if (parts[j] == native) return true;
+      if (parts[j] == native)
+        return FAIL_ZE(INTEROP_ERROR_UNSUPPORTED, 0, "the handle is a sub-device; ZE_AFFINITY_MASK makes one a device");
   }
-  return false;
+  return INTEROP_OK;
 }
 
 static interop_status make_device(ze_device_handle_t native, interop_device **device) {
@@ -62,8 +62,8 @@ static interop_status make_device(ze_device_handle_t native, interop_device **de
   size_t count = 0;
   TRY(backend_get_devices(LEVEL_ZERO, &devices, &count));
   const interop_status status = device_find(LEVEL_ZERO, native, device);
-  if (status == INTEROP_OK || !is_sub_device(native, devices, count)) return status;
-  return FAIL_ZE(INTEROP_ERROR_UNSUPPORTED, 0, "the handle is a sub-device; ZE_AFFINITY_MASK makes one a device");
+  if (status != INTEROP_OK) TRY(refuse_sub_device(native, devices, count));
+  return status;
 }
 
 interop_status interop_level_zero_device_make_from_native(ze_device_handle_t native, interop_device **device) {

@@ -1,15 +1,20 @@
-if(NOT TARGET test_ze_driver)
+if(NOT INTEROP_HAS_LEVEL_ZERO)
   return()
 endif()
 
 add_library(level_zero_fixture STATIC fixture.c)
 target_link_libraries(level_zero_fixture PUBLIC test_support)
-add_dependencies(level_zero_fixture test_ze_driver)
 function(add_level_zero_suite target)
   interop_add_suite(${target} ${ARGN})
   target_link_libraries(${target} PRIVATE level_zero_fixture)
 endfunction()
+
+# check_gpu.sh runs this one on real devices too.
 add_level_zero_suite(level_zero_backend devices.c events.c faults.c memory.c programs.c queues.c)
+if(NOT TARGET test_ze_driver)
+  return()
+endif()
+add_dependencies(level_zero_fixture test_ze_driver)
 add_level_zero_suite(level_zero_strictness strictness.c)
 add_level_zero_suite(level_zero_no_compiler no_compiler.c)
 add_level_zero_suite(level_zero_intel intel.c)
@@ -17,8 +22,15 @@ add_level_zero_suite(level_zero_intel intel.c)
 set(on_test_driver ENVIRONMENT ${LEVEL_ZERO_TEST_ENVIRONMENT} INTEROP_DEVICE=level_zero:0)
 interop_add_test(level_zero_backend level_zero_backend ${on_test_driver} LABELS level_zero sanitize)
 interop_add_test(level_zero_strictness level_zero_strictness ${on_test_driver} LABELS level_zero)
-if(TARGET conformance)
-  interop_add_test(level_zero_conformance conformance ${on_test_driver} LABELS level_zero)
+interop_add_test(level_zero_conformance conformance ${on_test_driver} LABELS level_zero)
+interop_add_test(level_zero_random_programs random_programs ARGS --count 400 level_zero:0 level_zero:1 level_zero:2
+                 ${on_test_driver} TEST_ZE_CHECK_AT_EXIT=1 LABELS level_zero)
+# Buffers move to and from the other backends.
+if(INTEROP_HAS_OPENCL AND INTEROP_HAS_CUDA)
+  interop_add_test(level_zero_random_programs_across_backends random_programs
+                   ARGS --count 200 --seed 3000000 level_zero:0 opencl:cpu cuda:0 ${on_test_driver}
+                   LD_LIBRARY_PATH=$<TARGET_FILE_DIR:test_ze_ocloc>:${CUDA_DOUBLE_DIR} TEST_ZE_CHECK_AT_EXIT=1
+                   LABELS level_zero sanitize)
 endif()
 
 # The dynamic loader gives up at the first libocloc.so that it finds.
@@ -26,12 +38,21 @@ file(CONFIGURE OUTPUT no_compiler/libocloc.so CONTENT "")
 interop_add_test(level_zero_no_compiler level_zero_no_compiler ${on_test_driver}
                  LD_LIBRARY_PATH=${CMAKE_CURRENT_BINARY_DIR}/no_compiler LABELS level_zero)
 
-# Intel's driver writes a dump of its commands where it runs, so each run gets a folder that is then removed.
+# Only this loader's validation layer checks each stype.
+add_executable(with_current_loader IMPORTED)
+set_target_properties(with_current_loader PROPERTIES IMPORTED_LOCATION ${CMAKE_CURRENT_SOURCE_DIR}/current_loader.sh)
+interop_add_test(level_zero_current_loader with_current_loader
+                 ARGS ${CMAKE_CURRENT_BINARY_DIR}/current_loader $<TARGET_FILE:level_zero_backend> ${on_test_driver}
+                 LABELS level_zero)
+
 find_library(INTEROP_INTEL_DRIVER libze_intel_gpu.so.1)
-if(INTEROP_INTEL_DRIVER)
-  set(on_intel_driver ENVIRONMENT ${LEVEL_ZERO_TEST_ENVIRONMENT} ZE_ENABLE_ALT_DRIVERS=${INTEROP_INTEL_DRIVER}
-                      NEOReadDebugKeys=1 SetCommandStreamReceiver=1 ProductFamilyOverride=tgllp)
-  interop_add_test(level_zero_intel level_zero_intel ${on_intel_driver} LABELS level_zero)
-else()
+if(NOT INTEROP_INTEL_DRIVER)
   message(STATUS "libinterop: skipping Intel's Level Zero driver; install intel-opencl-icd")
+  return()
 endif()
+interop_add_test(level_zero_intel level_zero_intel ARGS --jobs 1 ${on_test_driver}
+                 ZE_ENABLE_ALT_DRIVERS=${INTEROP_INTEL_DRIVER} NEOReadDebugKeys=1 SetCommandStreamReceiver=1
+                 ProductFamilyOverride=tgllp LABELS level_zero)
+# It writes a dump of its commands where it runs.
+file(MAKE_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}/intel_dumps)
+set_tests_properties(level_zero_intel PROPERTIES WORKING_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}/intel_dumps)

@@ -31,7 +31,9 @@ static void *context_create(interop_device *device) {
 
 uint32_t ze_ordinal(interop_device *device, bool computes) {
   ze_command_queue_group_properties_t groups[16] = {0};
-  uint32_t count = COUNT_OF(groups), ordinal = 0;
+  uint32_t count = 0, ordinal = 0;
+  CHECK_ZE(zeDeviceGetCommandQueueGroupProperties(ze_device(device), &count, NULL));
+  CHECK(count <= COUNT_OF(groups));
   for (size_t i = 0; i < count; i++) groups[i].stype = ZE_STRUCTURE_TYPE_COMMAND_QUEUE_GROUP_PROPERTIES;
   CHECK_ZE(zeDeviceGetCommandQueueGroupProperties(ze_device(device), &count, groups));
   while (ordinal < count && !(groups[ordinal].flags & ZE_COMMAND_QUEUE_GROUP_PROPERTY_FLAG_COMPUTE) == computes)

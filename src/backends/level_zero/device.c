@@ -11,8 +11,7 @@ extern const struct backend level_zero_backend;
 static interop_status describe_queue_groups(ze_device_handle_t native, struct device_state *state) {
   for (size_t i = 0; i < GROUP_LIMIT; i++)
     state->queue_groups[i].stype = ZE_STRUCTURE_TYPE_COMMAND_QUEUE_GROUP_PROPERTIES;
-  state->queue_group_count = GROUP_LIMIT;
-  TRY(ZE(zeDeviceGetCommandQueueGroupProperties, native, &state->queue_group_count, state->queue_groups));
+  ZE_LIST(zeDeviceGetCommandQueueGroupProperties, native, state->queue_group_count, state->queue_groups);
   for (state->compute_ordinal = 0; state->compute_ordinal < state->queue_group_count; state->compute_ordinal++)
     if (state->queue_groups[state->compute_ordinal].flags & ZE_COMMAND_QUEUE_GROUP_PROPERTY_FLAG_COMPUTE)
       return INTEROP_OK;
@@ -34,10 +33,10 @@ static interop_status describe_limits(interop_device *device, struct device_stat
   device->info.view_alignment = 4;
 
   ze_device_memory_properties_t memories[MEMORY_LIMIT];
-  uint32_t count = MEMORY_LIMIT;
-  for (size_t i = 0; i < count; i++)
+  uint32_t count;
+  for (size_t i = 0; i < MEMORY_LIMIT; i++)
     memories[i] = (ze_device_memory_properties_t){.stype = ZE_STRUCTURE_TYPE_DEVICE_MEMORY_PROPERTIES};
-  TRY(ZE(zeDeviceGetMemoryProperties, device->native, &count, memories));
+  ZE_LIST(zeDeviceGetMemoryProperties, device->native, count, memories);
   for (size_t i = 0; i < count; i++) device->info.memory_size += memories[i].totalSize;
   return INTEROP_OK;
 }
@@ -85,9 +84,9 @@ struct inventory {
 static interop_status add_driver(struct inventory *inventory, interop_platform *platform, ze_driver_handle_t driver) {
   ze_api_version_t version = ZE_API_VERSION_1_0;
   ze_device_handle_t natives[DEVICE_LIMIT];
-  uint32_t count = DEVICE_LIMIT;
+  uint32_t count;
   TRY(ZE(zeDriverGetApiVersion, driver, &version));
-  TRY(ZE(zeDeviceGet, driver, &count, natives));
+  ZE_LIST(zeDeviceGet, driver, count, natives);
   *platform = (interop_platform){.backend = &level_zero_backend, .native = driver};
   snprintf(platform->name, sizeof platform->name, "Level Zero %u.%u", (unsigned)version >> 16,
            (unsigned)version & 0xffff);
@@ -111,7 +110,6 @@ interop_status level_zero_discover(interop_device **devices, size_t *count) {
   ze_driver_handle_t drivers[DRIVER_LIMIT];
   uint32_t driver_count = 0;
   TRY(level_zero_load());
-  /* Loaders differ in what they do with a count above the true one. */
   TRY(ZE(zeDriverGet, &driver_count, NULL));
   if (driver_count > DRIVER_LIMIT) driver_count = DRIVER_LIMIT;
   if (driver_count) TRY(ZE(zeDriverGet, &driver_count, drivers));

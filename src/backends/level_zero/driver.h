@@ -56,6 +56,15 @@ static inline interop_status level_zero_check(ze_result_t result, const char *fu
 
 /* Calls the driver and gives a status. */
 #define ZE(function, ...) level_zero_check(level_zero.function(__VA_ARGS__), #function)
+/* Fills the array `items` from a function that ends in (count, items). It asks for the number first, because Intel's
+ * driver 22.43 doesn't lower a count that is too high, as the specification says it must. */
+#define ZE_LIST(function, handle, count, items)                                                                        \
+  do {                                                                                                                 \
+    (count) = 0;                                                                                                       \
+    TRY(ZE(function, handle, &(count), NULL));                                                                         \
+    if ((count) > sizeof(items) / sizeof *(items)) (count) = sizeof(items) / sizeof *(items);                          \
+    if ((count) > 0) TRY(ZE(function, handle, &(count), items));                                                       \
+  } while (0)
 #define FAIL_ZE(status, result, ...) FAIL_NATIVE(status, INTEROP_BACKEND_LEVEL_ZERO, result, __VA_ARGS__)
 
 #endif

@@ -9,20 +9,22 @@ interop_status level_zero_memory_allocate(struct memory *memory, struct stream *
   const ze_host_mem_alloc_desc_t on_host = {.stype = ZE_STRUCTURE_TYPE_HOST_MEM_ALLOC_DESC};
   ze_context_handle_t context = memory->place->native;
   ze_device_handle_t device = memory->place->device->native;
+  const bool is_host = memory->kind == MEMORY_PINNED || memory->kind == MEMORY_STAGING;
+  const bool is_shared = memory->kind == MEMORY_MANAGED;
+  const size_t size = memory->size;
   void *address = NULL;
-  switch (memory->kind) {
-  case MEMORY_PINNED:
-  case MEMORY_STAGING:
-    TRY(ZE(zeMemAllocHost, context, &on_host, memory->size, ALIGNMENT, &address));
-    memory->host = address;
-    break;
-  case MEMORY_MANAGED:
-    TRY(ZE(zeMemAllocShared, context, &on_device, &on_host, memory->size, ALIGNMENT, device, &address));
-    memory->host = address;
-    break;
-  default: TRY(ZE(zeMemAllocDevice, context, &on_device, memory->size, ALIGNMENT, device, &address));
-  }
+  const ze_result_t result =
+      is_host     ? level_zero.zeMemAllocHost(context, &on_host, size, ALIGNMENT, &address)
+      : is_shared ? level_zero.zeMemAllocShared(context, &on_device, &on_host, size, ALIGNMENT, device, &address)
+                  : level_zero.zeMemAllocDevice(context, &on_device, size, ALIGNMENT, device, &address);
+  if (result != ZE_RESULT_SUCCESS)
+    return FAIL_ZE(level_zero_status(result), result, "zeMemAlloc%s of %zu bytes on %s returned %s",
+                   is_host     ? "Host"
+                   : is_shared ? "Shared"
+                               : "Device",
+                   size, memory->place->device->selector, level_zero_result_name(result));
   memory->native = address;
+  memory->host = is_host || is_shared ? address : NULL;
   return INTEROP_OK;
 }
 

@@ -8,7 +8,7 @@ find_library(INTEROP_OCLOC ocloc)
 # The translator's LLVM must not be newer than PoCL's, so the oldest comes first.
 find_program(INTEROP_LLVM_SPIRV NAMES llvm-spirv-14 llvm-spirv-15)
 if(NOT (INTEROP_LEVEL_ZERO_LOADER AND INTEROP_OCLOC AND INTEROP_LLVM_SPIRV AND INTEROP_OPENCL_INCLUDE_DIR))
-  message(STATUS "Skipping the Level Zero test driver: install libze1, intel-opencl-icd, llvm-spirv-14 and opencl-headers")
+  message(STATUS "libinterop: skipping the Level Zero test driver: install libze1, intel-opencl-icd, llvm-spirv-14 and opencl-headers")
   return()
 endif()
 

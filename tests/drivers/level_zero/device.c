@@ -29,7 +29,8 @@ size_t group_pattern_limit(uint32_t ordinal) { return ordinal == COMPUTE_GROUP ?
 
 uint32_t clamp_count(uint32_t *count, const void *items, uint32_t total) {
   const bool asks_total = *count == 0;
-  if (asks_total || *count > total) *count = total;
+  RULE(*count <= total, "the count is above the true one, and Intel's driver 22.43 would leave it so");
+  if (asks_total) *count = total;
   return asks_total || !items ? 0 : *count;
 }
 
