@@ -38,7 +38,7 @@ static void draw(const float *cells, size_t size) {
 }
 
 int main(int argc, char **argv) {
-  struct problem problem = {.size = 512, .steps = 2000};
+  struct problem problem = {.size = 512, .steps = 1000};
   interop_device *device;
   CHECK(interop_device_select(parse_arguments(argc, argv, &problem), &device));
   const interop_device_info *info = interop_device_get_info(device);

@@ -11,13 +11,17 @@ target_link_libraries(trace_writer PRIVATE Threads::Threads)
 add_executable(gated_copy gated_copy.c)
 target_link_libraries(gated_copy PRIVATE interop::interop Threads::Threads)
 
-set(environment BUILD_DIR=set:${PROJECT_BINARY_DIR} LIBRARY_VERSION=set:${PROJECT_VERSION})
+set(environment BUILD_DIR=${PROJECT_BINARY_DIR} LIBRARY_VERSION=${PROJECT_VERSION})
 if(TARGET cuda_double)
-  list(APPEND environment CUDA_DOUBLE_DIR=set:${CUDA_DOUBLE_DIR})
+  list(APPEND environment CUDA_DOUBLE_DIR=${CUDA_DOUBLE_DIR} SHARING_LAYER=${CUDA_DOUBLE_OPENCL_LAYER})
+endif()
+if(INTEROP_SANITIZE)
+  # Intel's driver loads a library with RTLD_DEEPBIND, which the sanitizers refuse.
+  list(APPEND environment OCL_ICD_VENDORS=pocl.icd)
 endif()
 
 foreach(name bench examples info trace trace_file)
-  add_test(NAME tools_${name} COMMAND Python3::Interpreter -B ${CMAKE_CURRENT_SOURCE_DIR}/test_${name}.py)
-  set_tests_properties(tools_${name} PROPERTIES TIMEOUT 400 ENVIRONMENT_MODIFICATION "${environment}")
+  interop_add_test(tools_${name} Python3::Interpreter ARGS -B ${CMAKE_CURRENT_SOURCE_DIR}/test_${name}.py
+                   ENVIRONMENT ${environment})
 endforeach()
 set_tests_properties(tools_info tools_trace tools_trace_file PROPERTIES LABELS sanitize)

@@ -10,6 +10,8 @@ from pathlib import Path
 
 BUILD = Path(os.environ["BUILD_DIR"]).resolve()
 HAS_CUDA_DOUBLE = "CUDA_DOUBLE_DIR" in os.environ
+# Makes the first PoCL device the same hardware as the double's first GPU.
+SHARING = {"OPENCL_LAYERS": os.environ.get("SHARING_LAYER", "")}
 RANK_VARIABLES = ("OMPI_COMM_WORLD_RANK", "PMIX_RANK", "PMI_RANK", "SLURM_PROCID")
 
 
@@ -53,6 +55,7 @@ def of_category(events, category):
 
 
 needs_cuda_double = unittest.skipUnless(HAS_CUDA_DOUBLE, "the CUDA double wasn't built")
+needs_sharing = unittest.skipUnless(SHARING["OPENCL_LAYERS"], "the CUDA double's OpenCL layer wasn't built")
 
 
 class InFolder(unittest.TestCase):

@@ -3,7 +3,7 @@
 import json
 import unittest
 
-from programs import InFolder, needs_cuda_double, run
+from programs import SHARING, InFolder, needs_sharing, run
 
 BENCH = "bench/interop-bench"
 
@@ -13,15 +13,14 @@ def rows_of(text):
 
 
 class Bench(InFolder):
-    @needs_cuda_double
+    @needs_sharing
     def test_every_row_runs_that_needs_no_real_gpu(self):
-        output = run(BENCH, "--quick").stdout
+        output = run(BENCH, "--quick", **SHARING).stdout
         rows = rows_of(output)
         listed = [line.split()[0] for line in run(BENCH, "--help").stdout.partition("Rows:\n")[2].splitlines()]
         self.assertEqual(list(rows), listed)
-        need_a_gpu = {"opencl_gpu_launch", "trip_shareable", "trip_ordinary", "trip_adopted"}
         for name, row in rows.items():
-            self.assertIn(row["verdict"], ("ran", "skipped") if name in need_a_gpu else ("ran",), row)
+            self.assertIn(row["verdict"], ("ran", "skipped") if name == "opencl_gpu_launch" else ("ran",), row)
             self.assertIn(f"\n{name} ", output)
 
     def test_a_full_row_has_its_spread_and_a_verdict_that_follows_its_figure(self):

@@ -4,7 +4,7 @@ import hashlib
 import itertools
 import unittest
 
-from programs import InFolder, devices, run
+from programs import SHARING, InFolder, devices, run
 
 HEATERS = {"cuda": "cuMemsetD32Async", "opencl": "clEnqueueFillBuffer", "level_zero": "interop_queue_fill"}
 SIZE = 150  # not a whole number of groups
@@ -28,7 +28,7 @@ class Examples(InFolder):
         path = self.folder / "picture.ppm"
         for mix in itertools.product(selectors, repeat=3):
             with self.subTest(mix):
-                output = run("examples/pipeline", "--size", str(SIZE), "--output", path, *mix).stdout
+                output = run("examples/pipeline", "--size", str(SIZE), "--output", path, *mix, **SHARING).stdout
                 self.assertEqual([line.split()[2] for line in output.splitlines()[:3]], list(mix))
                 self.assertEqual(hashlib.sha256(path.read_bytes()).hexdigest(), PICTURE_SHA256)
                 path.unlink()

@@ -3,7 +3,7 @@
 import os
 import unittest
 
-from programs import InFolder, devices, info, needs_cuda_double, pocl_pair, run
+from programs import SHARING, InFolder, devices, info, needs_cuda_double, needs_sharing, pocl_pair, run
 
 INFO = "tools/interop-info"
 BACKENDS = ["cuda", "opencl", "level_zero"]
@@ -57,6 +57,18 @@ class Info(InFolder):
         self.assertNotIn(second["selector"], first["same_hardware"])
         self.assertEqual(routes_of(info())["cuda:0", "cuda:1"][0], "peer_copy")
         self.assertEqual(routes_of(info(INTEROP_DISABLE="peer"))["cuda:0", "cuda:1"][0], "staged")
+
+    @needs_sharing
+    def test_one_gpu_under_two_backends_is_the_same_hardware_and_shares(self):
+        report = info(**SHARING)
+        twins = {d["selector"]: d["same_hardware"] for d in report["devices"] if d["same_hardware"]}
+        self.assertEqual((twins["cuda:0"], twins["opencl:0"]), (["opencl:0"], ["cuda:0"]))
+        self.assertNotIn("cuda:1", twins)
+        for pair in (("cuda:0", "opencl:0"), ("opencl:0", "cuda:0")):
+            self.assertEqual(routes_of(report)[pair], ("device_copy", "shared"))
+        self.assertIn("same hardware as opencl:0", run(INFO, **SHARING).stdout)
+        unshared = info(INTEROP_DISABLE="sharing", **SHARING)
+        self.assertEqual(routes_of(unshared)["cuda:0", "opencl:0"], ("staged", "staged"))
 
     def test_with_every_backend_disabled_it_says_why(self):
         report = info(INTEROP_DISABLE=",".join(BACKENDS))

@@ -3,16 +3,16 @@
 import re
 import unittest
 
-from programs import InFolder, needs_cuda_double, of_category, pocl_pair, read_trace, run
+from programs import SHARING, InFolder, needs_cuda_double, needs_sharing, of_category, pocl_pair, read_trace, run
 
 SIZE = 48
 STAGES = ("render", "blur", "shade")
 
 
 class Trace(InFolder):
-    def trace(self, *command):
+    def trace(self, *command, **settings):
         path = self.folder / "trace.json"
-        run(*command, INTEROP_TRACE=path)
+        run(*command, INTEROP_TRACE=path, **settings)
         events = read_trace(path)
         for event in events:
             if event["ph"] == "X":
@@ -43,10 +43,10 @@ class Trace(InFolder):
         events = self.trace_gated_copy(first, second, "host")
         self.assert_migrations(events, (first, second, "staged", 1000), (second, "host", "host", 1000))
 
-    def trace_pipeline(self, *selectors):
+    def trace_pipeline(self, *selectors, **settings):
         """Checks that each kernel is on a track that names its device."""
         picture = self.folder / "picture.ppm"
-        events = self.trace("examples/pipeline", "--size", str(SIZE), "--output", picture, *selectors)
+        events = self.trace("examples/pipeline", "--size", str(SIZE), "--output", picture, *selectors, **settings)
         tracks = {event["tid"]: event["args"]["name"] for event in events if event["name"] == "thread_name"}
         launches = {e["name"]: e["tid"] for e in of_category(events, "command") if e["args"]["kind"] == "launch"}
         self.assertEqual(set(launches), set(STAGES))
@@ -62,6 +62,11 @@ class Trace(InFolder):
         cpu, size = pocl_pair()[0], 2 * SIZE * SIZE
         events = self.trace_pipeline(cpu, "cuda:0", "cuda:1")
         self.assert_migrations(events, (cpu, "cuda:0", "staged", size), ("cuda:0", "cuda:1", "peer_copy", size))
+
+    @needs_sharing
+    def test_shared_memory_is_shown_and_moves_no_bytes(self):
+        events = self.trace_pipeline("cuda:0", "opencl:0", "cuda:0", **SHARING)
+        self.assert_migrations(events, ("cuda:0", "opencl:0", "shared", 0), ("opencl:0", "cuda:0", "shared", 0))
 
     def test_one_queue_shows_every_command_in_order_and_no_dependency(self):
         events = self.trace("examples/heat", "--size", str(SIZE), "--steps", "3", pocl_pair()[0])
