@@ -1,0 +1,31 @@
+# The library's own objects, linked again so that its requests pass through the fault injector.
+add_library(interop_with_faults SHARED $<TARGET_OBJECTS:interop> opencl_references.c wrap_driver.c wrap_host.c
+                                       ../stress/relay.c)
+target_include_directories(interop_with_faults PRIVATE ../stress)
+target_link_libraries(interop_with_faults PRIVATE Threads::Threads ${CMAKE_DL_LIBS})
+target_link_options(interop_with_faults PRIVATE LINKER:-Bsymbolic $<$<BOOL:${INTEROP_COVERAGE}>:--coverage>)
+foreach(function malloc calloc realloc aligned_alloc posix_memalign strdup strndup asprintf __asprintf_chk free
+                 pthread_create dlsym)
+  target_link_options(interop_with_faults PRIVATE LINKER:--wrap=${function})
+endforeach()
+
+add_executable(faults faults.c workload_program.c workload_scene.c)
+target_link_libraries(faults PRIVATE stress_runner interop_with_faults $<TARGET_NAME_IF_EXISTS:cuda_double_controls>)
+if(INTEROP_HAS_DLPACK)
+  target_include_directories(faults SYSTEM PRIVATE ${INTEROP_DLPACK_INCLUDE_DIR})
+endif()
+
+if(INTEROP_HAS_OPENCL)
+  interop_add_test(faults_opencl faults ARGS opencl:cpu:0 opencl:cpu:1
+                   ENVIRONMENT "POCL_DEVICES=pthread pthread" LABELS sanitize)
+endif()
+if(INTEROP_HAS_CUDA)
+  interop_add_test(faults_cuda faults ARGS cuda:0 cuda:1 ENVIRONMENT LD_LIBRARY_PATH=${CUDA_DOUBLE_DIR}
+                   LABELS sanitize)
+endif()
+if(INTEROP_HAS_CUDA AND INTEROP_HAS_OPENCL)
+  interop_add_test(faults_across_backends faults ARGS --seed 100 --scenes 0 cuda:0 opencl:cpu
+                   ENVIRONMENT LD_LIBRARY_PATH=${CUDA_DOUBLE_DIR} LABELS sanitize)
+endif()
+
+add_subdirectory(fuzz)

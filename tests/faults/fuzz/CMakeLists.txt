@@ -1,0 +1,49 @@
+# libFuzzer comes with clang, so the fuzzers are built by it whichever compiler builds the rest. They bring their own
+# sanitizers. To fuzz for longer, run one by hand: fuzz_selector -dict=words.dict -max_total_time=600
+find_program(INTEROP_FUZZ_COMPILER clang)
+if(INTEROP_FUZZ_COMPILER)
+  execute_process(COMMAND ${INTEROP_FUZZ_COMPILER} --print-runtime-dir OUTPUT_VARIABLE runtime
+                  OUTPUT_STRIP_TRAILING_WHITESPACE)
+  file(GLOB runtime ${runtime}/libclang_rt.fuzzer*)
+endif()
+if(NOT runtime)
+  message(STATUS "libinterop: skipping the fuzzers; install clang and libclang-rt-dev to build them")
+  return()
+endif()
+# The other configurations would only repeat them.
+if(INTEROP_SANITIZE OR INTEROP_ABI_BREAK OR CMAKE_BUILD_TYPE STREQUAL "Release")
+  return()
+endif()
+
+# Only for the compilation database, which the linters read.
+add_library(fuzz_sources OBJECT EXCLUDE_FROM_ALL)
+set(includes $<TARGET_PROPERTY:interop,INCLUDE_DIRECTORIES>)
+target_include_directories(fuzz_sources PRIVATE ${includes})
+
+# add_fuzzer(<name> <library source>...). What else those sources call is never reached, and stays undefined.
+function(add_fuzzer name)
+  list(TRANSFORM ARGN PREPEND ${PROJECT_SOURCE_DIR}/src/ OUTPUT_VARIABLE sources)
+  list(APPEND sources ${PROJECT_SOURCE_DIR}/src/base/error.c ${CMAKE_CURRENT_SOURCE_DIR}/${name}.c)
+  add_custom_command(
+    OUTPUT fuzz_${name}
+    COMMAND ${INTEROP_FUZZ_COMPILER} -std=c11 -D_GNU_SOURCE -g -O1 -fsanitize=fuzzer,address,undefined
+            -fno-sanitize-recover=all "-I$<JOIN:${includes},;-I>" ${sources} -o fuzz_${name}
+            -no-pie -Wl,--unresolved-symbols=ignore-in-object-files
+    DEPENDS ${sources} fuzz.h
+    COMMAND_EXPAND_LISTS VERBATIM)
+  add_custom_target(fuzzer_${name} ALL DEPENDS fuzz_${name})
+  target_sources(fuzz_sources PRIVATE ${name}.c)
+  add_test(NAME fuzz_${name} COMMAND ${CMAKE_CURRENT_BINARY_DIR}/fuzz_${name} -seed=1 -runs=100000 -max_len=512
+                                     -dict=${CMAKE_CURRENT_SOURCE_DIR}/words.dict)
+  set_tests_properties(fuzz_${name} PROPERTIES LABELS fuzz TIMEOUT 300)
+endfunction()
+
+add_fuzzer(selector core/selector.c core/device.c base/process.c)
+add_fuzzer(disable base/settings.c)
+add_fuzzer(source core/source.c)
+if(INTEROP_HAS_CUDA)
+  add_fuzzer(cuda_image backends/cuda/image.c)
+endif()
+if(INTEROP_HAS_DLPACK)
+  add_fuzzer(dlpack native/dlpack_descriptor.c)
+endif()
