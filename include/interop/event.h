@@ -17,7 +17,7 @@ interop_status interop_queue_depend_on(interop_queue *queue, interop_event *even
 /** Tells whether the event has finished, without blocking. Returns the error of a failed event. */
 interop_status interop_event_query(interop_event *event, bool *finished);
 
-/** Blocks until the event has finished. Returns the error of a failed event. */
+/** Blocks until the event has finished. Returns the error of a failed event, once the work before it has ended. */
 interop_status interop_event_wait(interop_event *event);
 
 /** Waits for two events of INTEROP_QUEUE_PROFILING queues on one context and device, and gives the device's time from

@@ -192,7 +192,14 @@ static interop_status wait(interop_event *event) {
   REQUIRE_NOT_NULL(event);
   TRY(require_may_wait());
   await_issue(event);
-  if (!event->failure) TRY(check_finished(event, NULL));
+  if (event->failure) {
+    /* Work from before the failure may still be using host memory that the caller frees next. */
+    error_mute();
+    (void)point_wait(event->point);
+    error_unmute();
+  } else {
+    TRY(check_finished(event, NULL));
+  }
   garbage_collect_all();
   return event->failure ? failure_raise(event->failure) : INTEROP_OK;
 }
