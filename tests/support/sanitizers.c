@@ -23,7 +23,7 @@ HOOK(__lsan_default_options, "print_suppressions=0")
 /* These can hide a leaked OpenCL object, so the ownership tests count references too. */
 HOOK(__lsan_default_suppressions, "leak:libpocl\nleak:libLLVM\nleak:libclang-cpp\nleak:libhwloc\nleak:libnvrtc\n"
                                   "leak:libigdrcl\nleak:liboclgrind\n")
-HOOK(__tsan_default_suppressions, "called_from_lib:libLLVM\ncalled_from_lib:libclang-cpp\n"
+HOOK(__tsan_default_suppressions, "race:libLLVM\nrace:libclang-cpp\n"
                                   "race:libpocl\nmutex:libpocl\ndeadlock:libpocl\n")
 
 /* Only a sanitizer's runtime defines this. */
