@@ -50,9 +50,9 @@ if(NOT INTEROP_INTEL_DRIVER)
   message(STATUS "libinterop: skipping Intel's Level Zero driver; install intel-opencl-icd")
   return()
 endif()
-interop_add_test(level_zero_intel level_zero_intel ARGS --jobs 1 ${on_test_driver}
+interop_add_test(level_zero_intel level_zero_intel ${on_test_driver}
                  ZE_ENABLE_ALT_DRIVERS=${INTEROP_INTEL_DRIVER} NEOReadDebugKeys=1 SetCommandStreamReceiver=1
-                 ProductFamilyOverride=tgllp LABELS level_zero)
-# It writes a dump of its commands where it runs.
+                 ProductFamilyOverride=tgllp AUBDumpCaptureFileName=/dev/null LABELS level_zero)
+# It dumps a gigabyte of commands to a file, and a version that ignores the name does so where it runs.
 file(MAKE_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}/intel_dumps)
 set_tests_properties(level_zero_intel PROPERTIES WORKING_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}/intel_dumps)

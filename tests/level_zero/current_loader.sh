@@ -4,16 +4,14 @@
 set -eu
 folder=$1
 shift
-if [ ! -e "$folder/loader/libze_loader.so.1" ]; then
+if [ ! -e "$folder/lib/libze_loader.so.1" ]; then
   if ! command -v micromamba >/dev/null; then
     echo "Skipped: micromamba isn't installed, and the current loader comes from conda-forge."
     exit 77
   fi
-  micromamba create --yes --quiet --prefix "$folder/prefix" --override-channels --channel conda-forge level-zero
-  # Only the loader and its layers go on the library path, not conda's own C++ runtime.
-  mkdir -p "$folder/loader"
-  ln -sf "$folder"/prefix/lib/libze_*.so.1 "$folder/loader"
+  micromamba create --yes --quiet --prefix "$folder" --override-channels --channel conda-forge level-zero
 fi
-echo "Loader: $(basename "$(readlink -f "$folder/loader/libze_loader.so.1")")"
-export LD_LIBRARY_PATH="$folder/loader:${LD_LIBRARY_PATH:-}"
+echo "Loader: $(basename "$(readlink -f "$folder/lib/libze_loader.so.1")")"
+# The loader needs the newer C++ runtime that comes with it.
+export LD_LIBRARY_PATH="$folder/lib:${LD_LIBRARY_PATH:-}"
 exec "$@"
