@@ -68,6 +68,9 @@ if(CMAKE_BUILD_TYPE STREQUAL "Release")
   include(CheckIPOSupported)
   check_ipo_supported(RESULT has_lto)
   set_property(TARGET interop PROPERTY INTERPROCEDURAL_OPTIMIZATION ${has_lto})
+  # The launch path runs with a cold instruction cache, where smaller code is faster than unrolled code.
+  target_compile_options(interop PRIVATE -O2)
+  target_link_options(interop PRIVATE -O2)
 endif()
 
 if(INTEROP_COVERAGE)

@@ -115,6 +115,7 @@ enum { PARAMETER_ANY = 1 << INTEROP_ARG_BUFFER | 1 << INTEROP_ARG_VALUE | 1 << I
 /* A kernel, with natives parallel to its module's. */
 struct function {
   const struct module *module;
+  const char *name;
   void **natives;
   bool owned;
   pthread_mutex_t lock; /* for backends that keep arguments in the handle; nothing is locked under it */
@@ -136,6 +137,7 @@ struct launch {
   size_t global[3], group[3]; /* 1 past `dimensions`; no 0, except all of `group` where `chooses_groups` */
   size_t count;
   const interop_arg *args;
+  void **values;      /* optional, and only without local arguments: a pointer to each argument's bytes */
   size_t local_count; /* of INTEROP_ARG_LOCAL arguments */
 };
 
@@ -180,6 +182,8 @@ struct backend {
   interop_status (*marker_wait)(struct marker *marker);
   interop_status (*marker_elapsed)(struct marker *start, struct marker *end, int64_t *nanoseconds);
   void (*marker_destroy)(struct marker *marker);
+  /* Optional: records a marker again that nothing else refers to. */
+  interop_status (*marker_renew)(struct stream *stream, struct marker *marker);
 
   /* The core sets place, size, kind and owned. With a stream, the backend may allocate in its order and set
    * `stream_ordered`; otherwise the memory is ready on return. Without a stream, memory_free is called only after the

@@ -15,7 +15,7 @@ typedef struct interop_error {
   const char *message;     /**< Names the call, the argument and the cause. Never NULL. */
 } interop_error;
 
-/** The calling thread's latest failure, valid until its next call that fails. Never NULL; success doesn't reset it. */
+/** The calling thread's latest failure, to be read before its next call of the library. Never NULL. */
 const interop_error *interop_last_error(void);
 
 /** The name of the constant, such as "INTEROP_ERROR_BUILD"; "unknown status" for any other value. */

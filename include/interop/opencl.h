@@ -43,7 +43,8 @@ interop_status interop_opencl_context_make_from_native(cl_context native, intero
  *  Outside the queue's callbacks, returns its error if it has one. */
 interop_status interop_opencl_queue_get_native(interop_queue *queue, cl_command_queue *native);
 
-/** Wraps a queue so that library commands and raw calls run in one order. An out-of-order queue gets barriers. */
+/** Wraps a queue so that library commands and raw calls run in one order. An out-of-order queue gets barriers.
+ *  If a command may be in the backlog, flush the queue or call get_native before raw work that must follow it. */
 interop_status interop_opencl_queue_make_from_native(interop_context *context, cl_command_queue native,
                                                      interop_ownership ownership, interop_queue **queue);
 

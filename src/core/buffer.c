@@ -82,11 +82,19 @@ static interop_buffer *new_buffer(size_t offset, size_t size, size_t element_siz
 }
 
 static interop_status publish(interop_status status, interop_buffer *made, interop_buffer **buffer) {
-  if (status == INTEROP_OK)
-    *buffer = made;
-  else
+  if (status != INTEROP_OK) {
     free(made);
-  return status;
+    return status;
+  }
+  const struct copy *home = &made->storage->home;
+  if (home->place && (made->offset == 0 || !home->place->backend->memory_slice)) {
+    (void)buffer_get_argument(made, home, &made->address);
+    for (uint32_t access = 0; access < INTEROP_ON_HOST; access++)
+      if (access_is_valid(access, 0) && !(access & INTEROP_READ_WRITE & ~made->storage->access))
+        made->express_access |= 1U << access;
+  }
+  *buffer = made;
+  return INTEROP_OK;
 }
 
 interop_status buffer_compute_size(size_t count, size_t element_size, size_t *size) {
@@ -150,8 +158,7 @@ static interop_status make_view(interop_buffer *buffer, size_t offset, size_t si
   if (!made) return FAIL_NO_MEMORY();
   made->storage = buffer->storage;
   count_up(&made->storage->lifetime.users);
-  *view = made;
-  return INTEROP_OK;
+  return publish(INTEROP_OK, made, view);
 }
 
 interop_status interop_buffer_view(interop_buffer *buffer, size_t offset, size_t size, interop_buffer **view) {

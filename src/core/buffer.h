@@ -6,6 +6,8 @@
 struct interop_buffer {
   struct lifetime lifetime; /* backlogs hold it, and the storage stays until their work has finished */
   struct storage *storage;
+  void *address;           /* its kernel argument in its home, unless that takes a slice */
+  uint32_t express_access; /* bit 1 << access is set for each access that it allows, or none if it takes a slice */
   size_t offset, size, element_size;
   _Atomic(struct slice *) slices;
   struct ending ending;

@@ -79,6 +79,10 @@ struct command {
   bool accepted, cloned; /* what became of a submission */
 };
 
+static inline bool launch_is_empty(const struct launch *launch) {
+  return !launch->global[0] || !launch->global[1] || !launch->global[2];
+}
+
 const char *command_name(const struct command *command);
 
 /* Checks args[index], a buffer, and merges it into `uses`. `name` is for messages, and NULL means "args[index]". */

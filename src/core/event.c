@@ -1,7 +1,7 @@
 #include "core/event.h"
 
 #include "base/trace.h"
-#include "core/command.h"
+#include "core/express.h"
 
 #include <stdlib.h>
 
@@ -59,13 +59,22 @@ interop_status event_adopt(struct marker *marker, interop_ownership ownership, i
   return INTEROP_OK;
 }
 
+static interop_status submit_mark(interop_queue *queue, interop_event *event) {
+  const uint64_t sequence = event->point.sequence = express_begin(queue);
+  if (__builtin_expect(!sequence, 0))
+    return command_submit(queue, &(struct command){.kind = COMMAND_MARK, .event = event});
+  const interop_status status = event_issue(event, false);
+  express_end(queue, atomic_load_explicit(&queue->submitted, memory_order_relaxed));
+  return status;
+}
+
 static interop_status record(interop_queue *queue, interop_event **event) {
   REQUIRE_NOT_NULL(queue);
   REQUIRE_NOT_NULL(event);
   interop_event *made;
   TRY(new_event(queue->stream.place, context_is_lent(queue->stream.place->context), &made));
   made->point.queue = queue_hold(queue);
-  const interop_status status = command_submit(queue, &(struct command){.kind = COMMAND_MARK, .event = made});
+  const interop_status status = submit_mark(queue, made);
   if (status == INTEROP_OK)
     *event = made;
   else

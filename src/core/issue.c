@@ -11,10 +11,6 @@ static struct span span_of(const struct place *place, const interop_arg *arg, si
   return (struct span){&storage_find_copy(buffer->storage, place)->memory, buffer->offset + offset};
 }
 
-static bool is_empty(const struct launch *launch) {
-  return !launch->global[0] || !launch->global[1] || !launch->global[2];
-}
-
 static interop_status resolve_arguments(const struct place *place, const struct command *command,
                                         interop_arg *resolved) {
   for (size_t i = 0; i < command->arg_count; i++) {
@@ -34,7 +30,7 @@ static interop_status launch_kernel(const struct place *place, struct stream *st
   struct launch launch = command->launch;
   launch.args = resolved;
   TRY(resolve_arguments(place, command, resolved));
-  if (is_empty(&launch)) return INTEROP_OK;
+  if (launch_is_empty(&launch)) return INTEROP_OK;
   if (stream) return place->backend->launch(stream, &launch);
   return place->backend->launch_check ? place->backend->launch_check(place, &launch) : INTEROP_OK;
 }
@@ -47,7 +43,7 @@ static interop_status fence(struct stream *stream) {
   return stream->place->backend->stream_fence ? stream->place->backend->stream_fence(stream) : INTEROP_OK;
 }
 
-static interop_status run_callback(interop_queue *queue, const struct command *command) {
+interop_status issue_callback(interop_queue *queue, const struct command *command) {
   const struct place *place = queue->stream.place;
   TRY(fence(&queue->stream));
   struct thread_state *thread = &this_thread;
@@ -58,9 +54,11 @@ static interop_status run_callback(interop_queue *queue, const struct command *c
   place_leave(place, previous);
   thread->frame = outer;
   /* Every command fences before itself as well, so this one only orders the user's own raw work. */
-  error_mute();
-  (void)fence(&queue->stream);
-  error_unmute();
+  if (place->backend->stream_fence) {
+    error_mute();
+    (void)fence(&queue->stream);
+    error_unmute();
+  }
   if (result == 0) return INTEROP_OK;
   return FAIL_NATIVE(INTEROP_ERROR_CALLBACK, place->backend->id, result, "the callback of a %s returned %d",
                      command->kind == COMMAND_HOST_TASK ? "host task" : "native command", result);
@@ -74,7 +72,7 @@ interop_status issue_body(interop_queue *queue, const struct command *command) {
   switch (command->kind) {
   case COMMAND_LAUNCH: return launch_kernel(place, stream, command);
   case COMMAND_NATIVE:
-  case COMMAND_HOST_TASK: return run_callback(queue, command);
+  case COMMAND_HOST_TASK: return issue_callback(queue, command);
   case COMMAND_REPLAY: return graph_issue(queue, command->graph);
   case COMMAND_LEND: return fence(stream);
   case COMMAND_FILL: {

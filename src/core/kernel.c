@@ -84,7 +84,8 @@ static interop_status new_kernel(interop_program *program, const char *name, int
       .program = program,
       .name = own_name,
       .ending.run = end_kernel,
-      .function = {.module = &program->module, .natives = made->natives, .lock = PTHREAD_MUTEX_INITIALIZER}};
+      .function = {
+          .module = &program->module, .name = own_name, .natives = made->natives, .lock = PTHREAD_MUTEX_INITIALIZER}};
   launchers_init(&made->launchers);
   *kernel = made;
   return INTEROP_OK;

@@ -19,10 +19,12 @@ interop_status launchers_add_slowly(struct launchers *launchers, interop_queue *
 /* Turns the set into the points to wait for. */
 void launchers_pin(struct launchers *launchers);
 
+static inline bool launchers_know(struct launchers *launchers, const interop_queue *queue) {
+  return atomic_load_explicit(&launchers->recent[queue->id % RECENT_QUEUES], memory_order_relaxed) == queue->id;
+}
+
 static inline interop_status launchers_add(struct launchers *launchers, interop_queue *queue) {
-  const bool is_known =
-      atomic_load_explicit(&launchers->recent[queue->id % RECENT_QUEUES], memory_order_relaxed) == queue->id;
-  return is_known ? INTEROP_OK : launchers_add_slowly(launchers, queue);
+  return launchers_know(launchers, queue) ? INTEROP_OK : launchers_add_slowly(launchers, queue);
 }
 
 struct interop_kernel {

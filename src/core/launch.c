@@ -1,5 +1,5 @@
 /* Checks a launch against its kernel and device. */
-#include "core/command.h"
+#include "core/express.h"
 #include "core/kernel.h"
 
 enum { PREFERRED_GROUP = 256, WARP = 32 };
@@ -44,7 +44,7 @@ static size_t largest_divisor(size_t global, size_t limit) {
   return limit;
 }
 
-static void choose_group(const interop_device_info *device, struct launch *launch) {
+__attribute__((noinline)) static void choose_group(const interop_device_info *device, struct launch *launch) {
   size_t room = launch->function->max_group_size < PREFERRED_GROUP ? launch->function->max_group_size : PREFERRED_GROUP;
   for (uint32_t i = 0; i < 3; i++) {
     const size_t limit = room < device->max_group_shape[i] ? room : device->max_group_shape[i];
@@ -53,7 +53,8 @@ static void choose_group(const interop_device_info *device, struct launch *launc
   }
 }
 
-static interop_status set_range(const struct place *place, const interop_range *range, struct launch *launch) {
+__attribute__((noinline)) static interop_status set_any_range(const struct place *place, const interop_range *range,
+                                                              struct launch *launch) {
   const interop_device_info *device = &place->device->info;
   const size_t *required = launch->function->required_group;
   bool has_group;
@@ -64,6 +65,7 @@ static interop_status set_range(const struct place *place, const interop_range *
     const size_t global = launch->global[i] = i < range->dimensions ? range->global[i] : 1;
     REQUIRE(!__builtin_mul_overflow(items, global, &items) && items <= PTRDIFF_MAX,
             "range.global overflows: it has too many work-items");
+    launch->group[i] = 0;
     if (!has_group && !required[0]) continue;
     const size_t group = launch->group[i] = !has_group ? required[i] : i < range->dimensions ? range->group[i] : 1;
     REQUIRE(!required[0] || group == required[i], "range.group[%u] is %zu, but the kernel requires %zu", i, group,
@@ -79,6 +81,27 @@ static interop_status set_range(const struct place *place, const interop_range *
           "range.group has %zu work-items, past the kernel's limit of %zu", group_size,
           launch->function->max_group_size);
   if (!has_group && !required[0] && !place->backend->chooses_groups) choose_group(device, launch);
+  return INTEROP_OK;
+}
+
+/* A row of whole groups, which is most launches, needs few of those checks. */
+static interop_status set_range(const struct place *place, const interop_range *range, struct launch *launch) {
+  if (!range || range->dimensions != 1 ||
+      (range->global[1] | range->global[2] | range->group[1] | range->group[2]) > 1 ||
+      launch->function->required_group[0])
+    return set_any_range(place, range, launch);
+  const size_t global = range->global[0], group = range->group[0] || place->backend->chooses_groups ? range->group[0]
+                                                  : global > 0 && global < PREFERRED_GROUP          ? global
+                                                                                                    : PREFERRED_GROUP;
+  const bool divides = group == 0 || group == global || !((global | group) & (group - 1));
+  if (!divides || global > PTRDIFF_MAX || group > launch->function->max_group_size ||
+      group > place->device->info.max_group_shape[0])
+    return set_any_range(place, range, launch);
+  launch->dimensions = 1;
+  launch->global[0] = global;
+  launch->group[0] = group;
+  launch->global[1] = launch->global[2] = 1;
+  launch->group[1] = launch->group[2] = group != 0;
   return INTEROP_OK;
 }
 
@@ -137,6 +160,43 @@ static interop_status match_parameters(const struct place *place, const struct c
   return INTEROP_OK;
 }
 
+/* Out of line, as its frame is large. */
+__attribute__((noinline)) static interop_status submit_launch(interop_queue *queue, interop_kernel *kernel,
+                                                              const struct launch *launch, const interop_arg *args) {
+  struct use uses[INTEROP_MAX_ARGS];
+  struct command command = {.kind = COMMAND_LAUNCH,
+                            .arg_count = launch->count,
+                            .args = args,
+                            .uses = uses,
+                            .kernel = kernel,
+                            .launch = *launch};
+  TRY(add_arguments(queue->stream.place, &command));
+  TRY(match_parameters(queue->stream.place, &command));
+  return command_submit(queue, &command);
+}
+
+/* Gives the arguments as the backend takes them, if they are all plainly right. */
+static bool use_express(const interop_queue *queue, uint64_t sequence, const struct launch *launch,
+                        const interop_arg *args, interop_arg *resolved, void **values) {
+  const struct parameter *parameters = launch->function->parameters;
+  for (size_t i = 0; i < launch->count; i++) {
+    const interop_arg *arg = &args[i];
+    resolved[i] = *arg;
+    if (__builtin_expect(arg->kind == INTEROP_ARG_BUFFER, 1)) {
+      if (!(parameters[i].kinds & 1U << INTEROP_ARG_BUFFER) || !express_use(queue, sequence, arg)) return false;
+      resolved[i].data = ((const interop_buffer *)arg->data)->address;
+      values[i] = (void *)&resolved[i].data;
+      continue;
+    }
+    const bool has_size = parameters[i].size ? parameters[i].size == arg->size : arg->size > 0;
+    if (arg->kind != INTEROP_ARG_VALUE || !(parameters[i].kinds & 1U << INTEROP_ARG_VALUE) || arg->access ||
+        !arg->data || !has_size || arg->size > INTEROP_MAX_ARG_BYTES / EXPRESS_ARGS)
+      return false;
+    values[i] = (void *)arg->data;
+  }
+  return true;
+}
+
 static interop_status launch(interop_queue *queue, interop_kernel *kernel, const interop_range *range, size_t count,
                              const interop_arg *args) {
   REQUIRE_NOT_NULL(queue);
@@ -144,18 +204,31 @@ static interop_status launch(interop_queue *queue, interop_kernel *kernel, const
   REQUIRE(count <= INTEROP_MAX_ARGS, "count is %zu, past the limit of %u arguments", count, INTEROP_MAX_ARGS);
   REQUIRE(args || count == 0, "args is NULL, but count is %zu", count);
   const struct place *place = queue->stream.place;
-  struct use uses[INTEROP_MAX_ARGS];
-  struct command command = {.kind = COMMAND_LAUNCH,
-                            .arg_count = count,
-                            .args = args,
-                            .uses = uses,
-                            .kernel = kernel,
-                            .launch = {.function = &kernel->function, .count = count}};
-  TRY(kernel_find_native(kernel, place, &command.launch.native));
-  TRY(set_range(place, range, &command.launch));
-  TRY(add_arguments(place, &command));
-  TRY(match_parameters(place, &command));
-  return command_submit(queue, &command);
+  struct launch launch;
+  launch.function = &kernel->function;
+  launch.count = count;
+  launch.args = NULL;
+  launch.values = NULL;
+  launch.local_count = 0;
+  TRY(kernel_find_native(kernel, place, &launch.native));
+  TRY(set_range(place, range, &launch));
+
+  const bool is_usual = launch.function->described && launch.function->parameter_count == count &&
+                        !launch_is_empty(&launch) && launchers_know(&kernel->launchers, queue);
+  const uint64_t sequence = is_usual && express_is_likely(queue, count, args) ? express_begin(queue) : 0;
+  if (__builtin_expect(!sequence, 0)) return submit_launch(queue, kernel, &launch, args);
+  interop_arg resolved[EXPRESS_ARGS];
+  void *values[EXPRESS_ARGS];
+  if (__builtin_expect(!use_express(queue, sequence, &launch, args, resolved, values), 0)) {
+    express_end(queue, sequence);
+    return submit_launch(queue, kernel, &launch, args);
+  }
+  launch.args = resolved;
+  launch.values = values;
+  atomic_store_explicit(&queue->last_launch, sequence, memory_order_relaxed);
+  const interop_status status = place->backend->launch(&queue->stream, &launch);
+  express_end(queue, sequence);
+  return status;
 }
 
 interop_status interop_queue_launch(interop_queue *queue, interop_kernel *kernel, const interop_range *range,

@@ -20,7 +20,10 @@ void plan_lock(const interop_queue *queue, struct command *command) {
   for (size_t i = 0; i < command->use_count; i++) {
     struct use *use = &command->uses[i];
     use->locked = atomic_load_explicit(&use->storage->guard, memory_order_relaxed) != queue;
-    if (use->locked) pthread_mutex_lock(&use->storage->lock);
+    if (use->locked)
+      pthread_mutex_lock(&use->storage->lock);
+    else
+      storage_leave_express(use->storage);
   }
 }
 

@@ -2,6 +2,7 @@
 
 #include "core/queue.h"
 
+#include <sched.h>
 #include <stdlib.h>
 #include <string.h>
 #include <time.h>
@@ -22,9 +23,17 @@ uint64_t queue_cover(interop_queue *queue) {
 interop_status queue_mark(interop_queue *queue, bool timed, struct mark *mark) {
   /* The number comes first: raw work that is pinned after it must not count as covered. */
   struct mark made = {.sequence = queue_cover(queue)};
-  TRY(queue_backend(queue)->marker_record(&queue->stream, timed, &made.marker));
-  struct mark *slot = &queue->marks[queue->next_mark++ % MARK_HISTORY];
-  marker_release(slot->marker);
+  const struct backend *backend = queue_backend(queue);
+  struct mark *slot = &queue->marks[queue->next_mark % MARK_HISTORY];
+  struct marker *oldest = slot->marker;
+  if (oldest && backend->marker_renew && oldest->timed == timed &&
+      atomic_load_explicit(&oldest->references, memory_order_acquire) == 1) {
+    TRY(backend->marker_renew(&queue->stream, made.marker = oldest));
+  } else {
+    TRY(backend->marker_record(&queue->stream, timed, &made.marker));
+    marker_release(oldest);
+  }
+  queue->next_mark++;
   *mark = *slot = made;
   return INTEROP_OK;
 }
@@ -111,11 +120,29 @@ static interop_status find_mark(struct point point, bool ask_if_idle, enum progr
   return INTEROP_OK;
 }
 
+static uint64_t clock_now(void) {
+  struct timespec now;
+  clock_gettime(CLOCK_MONOTONIC, &now);
+  return (uint64_t)now.tv_sec * 1000000000 + (uint64_t)now.tv_nsec;
+}
+
+/* Its holder is usually a few microseconds from done. But it may be waiting for a lock of ours, so this gives up. */
+static bool try_lock(interop_queue *queue) {
+  enum { PATIENCE_NANOSECONDS = 50000 };
+  if (pthread_mutex_trylock(&queue->lock) == 0) return true;
+  for (const uint64_t start = clock_now(); clock_now() - start < PATIENCE_NANOSECONDS;)
+    if (pthread_mutex_trylock(&queue->lock) == 0) return true;
+  return false;
+}
+
 static interop_status look_for_mark(struct point point, bool patient, bool ask_if_idle, enum progress *progress,
                                     struct mark *mark) {
   *progress = point_is_known_finished(point) ? POINT_FINISHED : POINT_PENDING;
   if (*progress == POINT_FINISHED || !point_is_issued(point)) return INTEROP_OK;
-  if ((patient ? pthread_mutex_lock : pthread_mutex_trylock)(&point.queue->lock) != 0) return INTEROP_OK;
+  if (patient)
+    pthread_mutex_lock(&point.queue->lock);
+  else if (!try_lock(point.queue))
+    return INTEROP_OK;
   const interop_status status = find_mark(point, ask_if_idle, progress, mark);
   pthread_mutex_unlock(&point.queue->lock);
   return status;
@@ -125,10 +152,18 @@ interop_status point_try_mark(struct point point, enum progress *progress, struc
   return look_for_mark(point, false, false, progress, mark);
 }
 
+/* Waking a thread takes longer than many commands do, so a short wait stays awake, as a driver's own does. */
+static void spin_until_issued(struct point point) {
+  enum { SPIN_NANOSECONDS = 1000000 };
+  for (const uint64_t start = clock_now(); !point_is_issued(point) && clock_now() - start < SPIN_NANOSECONDS;)
+    sched_yield();
+}
+
 interop_status point_mark(struct point point, struct mark *mark) {
   *mark = (struct mark){0};
   if (point_is_known_finished(point)) return INTEROP_OK;
   interop_queue *queue = point.queue;
+  if (!point_is_issued(point)) spin_until_issued(point);
   for (;;) {
     enum progress progress;
     interop_status status;
@@ -162,6 +197,7 @@ interop_status point_poll(struct point point, struct mark *mark, bool patient, b
 
 void point_flush(struct point point) {
   if (point_is_issued(point)) return;
+  spin_until_issued(point);
   pthread_mutex_lock(&point.queue->lock);
   while (!point_is_issued(point)) pthread_cond_wait(&point.queue->progressed, &point.queue->lock);
   pthread_mutex_unlock(&point.queue->lock);

@@ -61,6 +61,7 @@ static interop_status build_queue(const struct stream *stream, bool adopted, int
                           .stream = *stream,
                           .lock = PTHREAD_MUTEX_INITIALIZER,
                           .exposed = adopted,
+                          .kept_by_user = adopted,
                           .progressed = PTHREAD_COND_INITIALIZER,
                           .backlog_grew = PTHREAD_COND_INITIALIZER,
                           .ending.run = end_queue};
@@ -129,13 +130,16 @@ interop_status queue_get_place(interop_queue *queue, interop_backend backend, st
   return INTEROP_OK;
 }
 
-interop_status queue_lend(interop_queue *queue, interop_backend backend, const struct stream **stream) {
+__attribute__((noinline)) interop_status queue_lend(interop_queue *queue, interop_backend backend,
+                                                    const struct stream **stream) {
   struct place *place;
   TRY(queue_get_place(queue, backend, &place));
-  if (atomic_load_explicit(&queue->needs_flush, memory_order_acquire) &&
-      !(this_thread.frame && this_thread.frame->queue == queue))
-    TRY(queue_flush_backlog(queue));
-  if (!atomic_load_explicit(&queue->exposed, memory_order_relaxed)) atomic_store(&queue->exposed, true);
+  const struct frame *frame = this_thread.frame;
+  if (!frame || frame->queue != queue) {
+    if (atomic_load_explicit(&queue->needs_flush, memory_order_acquire)) TRY(queue_flush_backlog(queue));
+    atomic_store_explicit(&queue->kept_by_user, true, memory_order_relaxed);
+  }
+  atomic_store_explicit(&queue->exposed, true, memory_order_relaxed);
   *stream = &queue->stream;
   return INTEROP_OK;
 }

@@ -27,6 +27,7 @@ struct interop_queue {
   struct failure *failure;
   atomic_bool needs_flush;    /* it has a backlog or a failure */
   atomic_bool exposed;        /* users have the stream, so they may be capturing it; set without the lock */
+  atomic_bool kept_by_user;   /* they have it outside callbacks too; set without the lock */
   atomic_bool has_raw_points; /* something depends on raw work; set without the lock */
   bool issuing;               /* the backlog's thread is using the stream */
   bool recording, has_thread, released, thread_closes;
@@ -65,6 +66,12 @@ void queue_note_finished(interop_queue *queue, uint64_t sequence);
 
 /* A point for the raw work enqueued so far. It doesn't hold the queue. */
 struct point queue_raw_point(interop_queue *queue);
+
+/* Whether queue_lend would have nothing to do. */
+static inline bool queue_is_lent(const interop_queue *queue, const struct backend *backend) {
+  return queue && queue_backend(queue) == backend && atomic_load_explicit(&queue->kept_by_user, memory_order_relaxed) &&
+         !atomic_load_explicit(&queue->needs_flush, memory_order_acquire);
+}
 
 /* The rest need the lock. */
 

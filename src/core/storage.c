@@ -107,6 +107,7 @@ void storage_share(struct storage *storage) {
   interop_queue *guard = atomic_load_explicit(&storage->guard, memory_order_acquire);
   if (!guard) return;
   pthread_mutex_lock(&guard->lock);
+  if (atomic_load(&storage->guard)) storage_leave_express(storage);
   atomic_store_explicit(&storage->guard, NULL, memory_order_release);
   pthread_mutex_unlock(&guard->lock);
 }
@@ -125,6 +126,7 @@ interop_status storage_add_deleter(struct storage *storage, void (*run)(void *da
 }
 
 void storage_pin_uses(struct storage *storage) {
+  storage_leave_express(storage);
   storage->write = point_pin(storage->write);
   for (size_t i = 0; i < storage->reads.count; i++) storage->reads.items[i] = point_pin(storage->reads.items[i]);
 }

@@ -33,10 +33,12 @@ struct storage {
    * that `guard` is NULL for good, and `lock` does: taken under a queue's lock, several in order of address. */
   _Atomic(interop_queue *) guard;
   pthread_mutex_t lock;
-  struct point write;     /* held */
-  struct point_set reads; /* since that write */
-  bool is_written;        /* false while `write` is only the allocation */
-  unsigned eager_marks;   /* uses left that get a marker at once, because it went from queue to queue lately */
+  _Atomic(interop_queue *) express; /* the origin, while core/express.h may use the storage */
+  uint64_t express_read;            /* its last read that way, which `reads` doesn't have yet */
+  struct point write;               /* held */
+  struct point_set reads;           /* since that write */
+  bool is_written;                  /* false while `write` is only the allocation */
+  unsigned eager_marks; /* uses left that get a marker at once, because it went from queue to queue lately */
 
   _Atomic(struct copy *) written;   /* the copy that was written last; NULL while the contents are undefined */
   _Atomic(struct failure *) poison; /* why a write that readers depend on didn't happen */
@@ -74,6 +76,15 @@ static inline void storage_note_written(struct storage *storage, struct copy *wr
   for (struct copy *copy = &storage->home; copy; copy = copy_next(copy))
     atomic_store_explicit(&copy->current, copy == written->twin, memory_order_release);
   atomic_store_explicit(&storage->written, written, memory_order_release);
+}
+
+/* Makes the plan whole again. Needs its lock, and comes before any other look at it. */
+static inline void storage_leave_express(struct storage *storage) {
+  if (!atomic_load_explicit(&storage->express, memory_order_relaxed)) return;
+  atomic_store_explicit(&storage->express, NULL, memory_order_relaxed);
+  if (storage->express_read > storage->write.sequence)
+    point_set_put(&storage->reads, (struct point){storage->origin, storage->express_read});
+  storage->express_read = 0;
 }
 
 /* Whether the caller takes the memory back as soon as the last release returns. */

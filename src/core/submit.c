@@ -3,6 +3,7 @@
 #include "core/backlog.h"
 #include "core/capture.h"
 #include "core/event.h"
+#include "core/express.h"
 #include "core/graph.h"
 #include "core/issue.h"
 #include "core/kernel.h"
@@ -50,6 +51,8 @@ static bool needs_migration(const struct command *command) {
 
 static bool would_block(const interop_queue *queue, const struct command *command) {
   if (command->kind != COMMAND_READ && command->kind != COMMAND_WRITE) return false;
+  /* A user who keeps the stream counts on raw calls coming after this, and that matters more than returning at once. */
+  if (atomic_load_explicit(&queue->kept_by_user, memory_order_relaxed)) return false;
   const struct backend *backend = queue_backend(queue);
   return backend->transfer_blocks && command->transfer.size > 0 &&
          backend->transfer_blocks(&queue->stream, command->transfer.host, command->transfer.size,
@@ -104,6 +107,7 @@ static interop_status run_now(interop_queue *queue, struct command *command, boo
   if (failure) issue_fail(queue, command, failure);
   failure_release(failure);
   if (command->accepted) plan_commit_writes(queue, command, sequence);
+  for (size_t i = 0; command->accepted && i < command->use_count; i++) express_admit(queue, command->uses[i].storage);
   const interop_status published = issue_publish(queue, command, capturing);
   return status != INTEROP_OK ? status : published;
 }

@@ -4,7 +4,7 @@
 
 #include "backends/cuda/driver.h"
 #include "base/process.h"
-#include "core/native.h"
+#include "core/queue.h"
 #include "native/memory.h"
 
 #include <stdlib.h>
@@ -96,7 +96,7 @@ interop_status interop_cuda_context_make_from_native(CUcontext native, interop_o
   return PUBLIC_CALL(make_context(native, ownership, context));
 }
 
-static interop_status get_queue(interop_queue *queue, CUstream *native) {
+__attribute__((noinline)) static interop_status get_queue(interop_queue *queue, CUstream *native) {
   REQUIRE_NOT_NULL(native);
   const struct stream *stream;
   TRY(queue_lend(queue, backend, &stream));
@@ -105,7 +105,10 @@ static interop_status get_queue(interop_queue *queue, CUstream *native) {
 }
 
 interop_status interop_cuda_queue_get_native(interop_queue *queue, CUstream *native) {
-  return PUBLIC_CALL(get_queue(queue, native));
+  if (__builtin_expect(!native || !queue_is_lent(queue, &cuda_backend) || !process_is_usable(), 0))
+    return PUBLIC_CALL(get_queue(queue, native));
+  *native = queue->stream.native;
+  return INTEROP_OK;
 }
 
 interop_status cuda_queue_adopt(interop_context *context, interop_device *device, void *native,

@@ -102,13 +102,15 @@ static interop_status run_compiler(nvrtcProgram program, const struct source *so
   return status;
 }
 
-static interop_status take_image(nvrtcProgram program, void **image) {
+static interop_status take_image(nvrtcProgram program, struct cuda_image **image) {
   size_t size = 0;
   const bool is_cubin = rtc.GetCUBINSize(program, &size) == NVRTC_SUCCESS && size > 0;
   if (!is_cubin) TRY(NVRTC(GetPTXSize, program, &size));
-  char *taken = malloc(size);
+  struct cuda_image *taken = malloc(sizeof *taken + size);
   if (!taken) return FAIL_NO_MEMORY();
-  const interop_status status = is_cubin ? NVRTC(GetCUBIN, program, taken) : NVRTC(GetPTX, program, taken);
+  taken->size = size;
+  const interop_status status =
+      is_cubin ? NVRTC(GetCUBIN, program, taken->bytes) : NVRTC(GetPTX, program, taken->bytes);
   if (status == INTEROP_OK)
     *image = taken;
   else
@@ -116,7 +118,7 @@ static interop_status take_image(nvrtcProgram program, void **image) {
   return status;
 }
 
-interop_status cuda_compile(const struct source *source, int architecture, void **image, char **log) {
+interop_status cuda_compile(const struct source *source, int architecture, struct cuda_image **image, char **log) {
   static pthread_once_t once = PTHREAD_ONCE_INIT;
   pthread_once(&once, open_once);
   if (why_missing) return failure_raise(why_missing);

@@ -91,6 +91,7 @@ const struct backend cuda_backend = {
     .marker_wait = cuda_marker_wait,
     .marker_elapsed = cuda_marker_elapsed,
     .marker_destroy = cuda_marker_destroy,
+    .marker_renew = cuda_marker_renew,
     .memory_allocate = cuda_memory_allocate,
     .memory_free = cuda_memory_free,
     .memory_trim = cuda_memory_trim,

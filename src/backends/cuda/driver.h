@@ -6,6 +6,7 @@
 
 #include <cuda.h>
 #include <cudaTypedefs.h>
+#include <stdalign.h>
 
 /* Each name is without "cu", which also keeps cuda.h from renaming it, and comes with the version of the signature that
  * CUDA 12.0 has. */
@@ -56,6 +57,8 @@ struct cuda_symbols {
   bool has_pools, has_sharing, has_graphs, has_user_objects;
 };
 extern __attribute__((visibility("hidden"))) struct cuda_symbols cu;
+
+extern __attribute__((visibility("hidden"))) const struct backend cuda_backend;
 
 /* A device's `state`. */
 struct cuda_device {
@@ -159,6 +162,7 @@ interop_status cuda_marker_query(struct marker *marker, bool *finished);
 interop_status cuda_marker_wait(struct marker *marker);
 interop_status cuda_marker_elapsed(struct marker *start, struct marker *end, int64_t *nanoseconds);
 void cuda_marker_destroy(struct marker *marker);
+interop_status cuda_marker_renew(struct stream *stream, struct marker *marker);
 
 interop_status cuda_memory_allocate(struct memory *memory, struct stream *stream);
 void cuda_memory_free(struct memory *memory, struct stream *stream);
@@ -174,10 +178,18 @@ interop_status cuda_launch(struct stream *stream, const struct launch *launch);
 interop_status cuda_launch_check(const struct place *place, const struct launch *launch);
 bool cuda_transfer_blocks(const struct stream *stream, const void *host, size_t size, bool reading);
 
+/* A module's `state`: its code, if that may be a cubin. */
+struct cuda_image {
+  size_t size;
+  alignas(max_align_t) char bytes[];
+};
+
 /* `image` and `log` are from malloc. There may be a log after a failure too. */
-interop_status cuda_compile(const struct source *source, int architecture, void **image, char **log);
+interop_status cuda_compile(const struct source *source, int architecture, struct cuda_image **image, char **log);
 /* The driver takes no size, so an image that is cut short must never reach it. Gives the first byte to load. */
 interop_status cuda_check_image(const void *code, size_t size, const void **image);
+/* The size of a kernel's parameter block according to a cubin, or 0 if the image doesn't tell. */
+size_t cuda_parameter_bytes(const void *image, size_t size, const char *kernel);
 interop_status cuda_module_build(struct module *module, const struct source *source);
 void cuda_module_destroy(struct module *module);
 interop_status cuda_function_create(struct function *function, const char *name);

@@ -57,3 +57,44 @@ interop_status cuda_check_image(const void *code, size_t size, const void **imag
   if (memcmp(text, "\xEF\xBB\xBF", 3) == 0) *image = text + 3;
   return INTEROP_OK;
 }
+
+static bool read_section(const char *code, size_t size, const Elf64_Ehdr *header, size_t index, Elf64_Shdr *section) {
+  if (index >= header->e_shnum) return false;
+  memcpy(section, code + header->e_shoff + index * sizeof *section, sizeof *section);
+  return fits(section->sh_offset, section->sh_size, size);
+}
+
+/* A kernel's attributes are records of a format, a code and 16 bits: a value, or the length of what follows. */
+static size_t find_parameter_bytes(const char *records, size_t size) {
+  enum { HAS_VALUE = 3, HAS_LENGTH = 4, PARAMETER_BYTES = 0x19 };
+  struct {
+    uint8_t format, code;
+    uint16_t value;
+  } record;
+  for (size_t at = 0; fits(at, sizeof record, size);
+       at += sizeof record + (record.format == HAS_LENGTH ? record.value : 0)) {
+    memcpy(&record, records + at, sizeof record);
+    if (record.format == HAS_VALUE && record.code == PARAMETER_BYTES) return record.value;
+  }
+  return 0;
+}
+
+size_t cuda_parameter_bytes(const void *image, size_t size, const char *kernel) {
+  static const char prefix[] = ".nv.info.";
+  const char *code = image;
+  Elf64_Ehdr header;
+  Elf64_Shdr names, section;
+  if (size < SELFMAG || memcmp(code, ELFMAG, SELFMAG) != 0 || !cubin_is_whole(code, size)) return 0;
+  memcpy(&header, code, sizeof header);
+  if (!read_section(code, size, &header, header.e_shstrndx, &names)) return 0;
+  const size_t length = strlen(kernel) + 1;
+  for (size_t i = 0; i < header.e_shnum; i++) {
+    if (!read_section(code, size, &header, i, &section) ||
+        !fits(section.sh_name, sizeof prefix - 1 + length, names.sh_size))
+      continue;
+    const char *name = code + names.sh_offset + section.sh_name;
+    if (memcmp(name, prefix, sizeof prefix - 1) == 0 && memcmp(name + sizeof prefix - 1, kernel, length) == 0)
+      return find_parameter_bytes(code + section.sh_offset, section.sh_size);
+  }
+  return 0;
+}

@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 
+#include <elf.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -24,12 +25,18 @@ static interop_status load(const struct place *place, const void *image, void **
                      : status;
 }
 
-static interop_status load_everywhere(struct module *module, const struct source *source, void **compiled) {
+static interop_status load_everywhere(struct module *module, const struct source *source,
+                                      struct cuda_image **compiled) {
   const void *image = NULL;
   if (source->format == INTEROP_FORMAT_NATIVE) {
     REQUIRE(source->options[strspn(source->options, TEXT_SPACES)] == '\0',
             "options must be empty for code that is compiled already");
     TRY(cuda_check_image(source->code, source->size, &image));
+    if (*(const char *)source->code == ELFMAG0) {
+      if (!(*compiled = malloc(sizeof **compiled + source->size))) return FAIL_NO_MEMORY();
+      (*compiled)->size = source->size;
+      memcpy((*compiled)->bytes, source->code, source->size);
+    }
   }
   for (size_t i = 0; i < module->place_count; i++) {
     const int architecture = cuda_device_of(&module->places[i])->architecture;
@@ -37,9 +44,10 @@ static interop_status load_everywhere(struct module *module, const struct source
         (i == 0 || architecture != cuda_device_of(&module->places[i - 1])->architecture)) {
       free(*compiled);
       free(module->log);
-      *compiled = module->log = NULL;
+      *compiled = NULL;
+      module->log = NULL;
       TRY(cuda_compile(source, architecture, compiled, &module->log));
-      image = *compiled;
+      image = (*compiled)->bytes;
     }
     TRY(load(&module->places[i], image, &module->natives[i]));
   }
@@ -50,14 +58,15 @@ interop_status cuda_module_build(struct module *module, const struct source *sou
   if (source->format == INTEROP_FORMAT_OPENCL_C || source->format == INTEROP_FORMAT_SPIRV)
     return FAIL_NATIVE(INTEROP_ERROR_UNSUPPORTED, INTEROP_BACKEND_CUDA, 0, "format is %s, which CUDA doesn't take",
                        source->format == INTEROP_FORMAT_SPIRV ? "SPIR-V" : "OpenCL C");
-  void *compiled = NULL;
+  struct cuda_image *compiled = NULL;
   const interop_status status = load_everywhere(module, source, &compiled);
-  free(compiled);
+  module->state = compiled;
   if (status != INTEROP_OK) cuda_module_destroy(module);
   return status;
 }
 
 void cuda_module_destroy(struct module *module) {
+  free(module->state);
   for (size_t i = 0; module->owned && i < module->place_count; i++) {
     if (!module->natives[i]) continue;
     CUDA_SCOPE(module->places[i].native, true);
@@ -82,11 +91,14 @@ interop_status cuda_function_create(struct function *function, const char *name)
   return INTEROP_OK;
 }
 
-/* The driver gives only sizes, and tells the count by refusing the first index past it. */
+/* The driver gives only sizes, and tells the count by refusing the first index past it. compute-sanitizer reports that
+ * as an error, so we stop sooner where the cubin says that the block is full. */
 static interop_status read_parameters(struct function *function, CUfunction native) {
   struct parameter found[INTEROP_MAX_ARGS + 1];
+  const struct cuda_image *image = function->module->state;
+  const size_t block = image ? cuda_parameter_bytes(image->bytes, image->size, function->name) : 0;
   size_t count = 0;
-  for (size_t offset, size; count <= INTEROP_MAX_ARGS; count++) {
+  for (size_t offset = 0, size = 0; count <= INTEROP_MAX_ARGS && (block == 0 || offset + size != block); count++) {
     const CUresult code = cu.FuncGetParamInfo(native, count, &offset, &size);
     if (code == CUDA_ERROR_INVALID_VALUE) break;
     TRY(cuda_check("cuFuncGetParamInfo", code));

@@ -72,6 +72,11 @@ interop_status cuda_marker_record(struct stream *stream, bool timed, struct mark
   return status;
 }
 
+interop_status cuda_marker_renew(struct stream *stream, struct marker *marker) {
+  CUDA_ENTER(stream->place->native);
+  return CUDA(EventRecord, marker->native, stream->native);
+}
+
 interop_status cuda_marker_query(struct marker *marker, bool *finished) {
   CUDA_ENTER_RELAXED(marker->place->native);
   const CUresult code = cu.EventQuery(marker->native);
