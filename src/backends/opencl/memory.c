@@ -34,13 +34,23 @@ interop_status opencl_memory_allocate(struct memory *memory, struct stream *stre
   return status;
 }
 
+/* Raw work keeps imported memory acquired, and so does a transfer that fails. `detail` counts those acquisitions. */
+static interop_status release_acquired(struct memory *memory) {
+  if (memory->detail == 0) return INTEROP_OK;
+  struct stream stream = {.place = memory->place};
+  TRY(opencl_stream_create(&stream));
+  while (memory->detail > 0 && opencl_memory_hand_over(&stream, memory, false) == INTEROP_OK) continue;
+  const interop_status status = opencl_stream_finish(&stream);
+  opencl_stream_destroy(&stream);
+  return status;
+}
+
 void opencl_memory_free(struct memory *memory, struct stream *stream) {
   (void)stream;
-  if (memory->kind == MEMORY_STAGING) {
-    error_mute();
-    (void)map_staging(memory, false);
-    error_unmute();
-  }
+  error_mute();
+  if (memory->kind == MEMORY_STAGING) (void)map_staging(memory, false);
+  if (memory->kind == MEMORY_IMPORTED && release_acquired(memory) != INTEROP_OK) (void)release_acquired(memory);
+  error_unmute();
   cl.ReleaseMemObject(memory->native);
 }
 
@@ -76,6 +86,9 @@ interop_status opencl_memory_import(struct memory *memory, int descriptor, size_
 interop_status opencl_memory_hand_over(struct stream *stream, const struct memory *memory, bool acquire) {
   const struct opencl_device *device = opencl_device_of(stream->place);
   cl_mem native = memory->native;
-  return opencl_check(acquire ? "clEnqueueAcquireExternalMemObjectsKHR" : "clEnqueueReleaseExternalMemObjectsKHR",
-                      (acquire ? device->acquire : device->release)(stream->native, 1, &native, 0, NULL, NULL));
+  TRY(opencl_check(acquire ? "clEnqueueAcquireExternalMemObjectsKHR" : "clEnqueueReleaseExternalMemObjectsKHR",
+                   (acquire ? device->acquire : device->release)(stream->native, 1, &native, 0, NULL, NULL)));
+  /* Readers on several queues come here at once. */
+  __atomic_fetch_add((uint64_t *)&memory->detail, acquire ? 1 : UINT64_MAX, __ATOMIC_RELAXED);
+  return INTEROP_OK;
 }
