@@ -23,9 +23,14 @@ if(INTEROP_HAS_CUDA)
   interop_add_test(faults_cuda faults ARGS cuda:0 cuda:1 ENVIRONMENT LD_LIBRARY_PATH=${CUDA_DOUBLE_DIR}
                    LABELS sanitize)
 endif()
-if(INTEROP_HAS_CUDA AND INTEROP_HAS_OPENCL)
-  interop_add_test(faults_across_backends faults ARGS --seed 100 --scenes 0 cuda:0 opencl:cpu
-                   ENVIRONMENT LD_LIBRARY_PATH=${CUDA_DOUBLE_DIR} LABELS sanitize)
+if(CUDA_DOUBLE_OPENCL_LAYER)
+  interop_add_test(faults_across_backends faults ARGS --seed 100 --scenes 0 cuda:0 cuda:1 opencl:0
+                   ENVIRONMENT ${STRESS_SHARING_ENVIRONMENT} LABELS sanitize)
+endif()
+if(LEVEL_ZERO_TEST_ENVIRONMENT)
+  add_dependencies(faults test_ze_driver)
+  interop_add_test(faults_level_zero faults ARGS level_zero:0 ENVIRONMENT ${LEVEL_ZERO_TEST_ENVIRONMENT} TEST_ZE_CHECK_AT_EXIT=1
+                   LABELS level_zero)
 endif()
 
 add_subdirectory(fuzz)

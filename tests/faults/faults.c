@@ -14,7 +14,14 @@
 #include <cuda_double.h>
 #endif
 
-enum { CALLBACK_RESULT = 42, HANG_SECONDS = 120, SETTLE_MILLISECONDS = 20000, NEVER_STRUCK = 3, CANDIDATES = 500 };
+enum {
+  CALLBACK_RESULT = 42,
+  HANG_SECONDS = 120,
+  SETTLE_MILLISECONDS = 20000,
+  NEVER_STRUCK = 3,
+  CANDIDATES = 500,
+  SHARING_ROUNDS = 3
+};
 
 static const char *const kind_names[FAULT_KINDS] = {"allocation", "thread start", "driver call", "callback"};
 static struct { long injected, reported; } totals[FAULT_KINDS];
@@ -30,6 +37,11 @@ static void tell_present_fault(int number) {
           struck ? struck : "not reached");
   signal(number, SIG_DFL);
   raise(number);
+}
+
+static void watch_faults(void) {
+  static const int signals[] = {SIGSEGV, SIGABRT, SIGALRM};
+  for (size_t i = 0; i < COUNT_OF(signals); i++) signal(signals[i], tell_present_fault);
 }
 
 void fault_conclude(struct fault *fault, interop_status status) {
@@ -79,12 +91,16 @@ static struct holdings count_settled_holdings(void) {
   return count_holdings();
 }
 
-static void check_nothing_leaked(const struct holdings *before) {
+/* If growth `may_be_kept`, says whether there was any, and makes it the new baseline. */
+static bool check_nothing_leaked(struct holdings *before, bool may_be_kept) {
   const struct holdings now = count_settled_holdings();
-  if (memcmp(&now, before, sizeof now) == 0) return;
-  die("leaked: %ld allocations, %ld threads, %ld OpenCL references, %ld CUDA objects",
-      now.allocations - before->allocations, now.threads - before->threads,
-      now.opencl_references - before->opencl_references, now.cuda_objects - before->cuda_objects);
+  const bool same = memcmp(&now, before, sizeof now) == 0;
+  if (!same && !may_be_kept)
+    die("leaked: %ld allocations, %ld threads, %ld OpenCL references, %ld CUDA objects",
+        now.allocations - before->allocations, now.threads - before->threads,
+        now.opencl_references - before->opencl_references, now.cuda_objects - before->cuda_objects);
+  *before = now;
+  return same;
 }
 
 struct workload {
@@ -188,12 +204,29 @@ static bool choose_program(const struct world *world, uint64_t seed, bool in_tur
   return in_turn || most > 0;
 }
 
-static bool sweep_program(const struct world *world, uint64_t seed, bool in_turn) {
-  static struct program program;
-  if (!choose_program(world, seed, in_turn, &program)) return false;
-  snprintf(workload_name, sizeof workload_name, "the program of seed %" PRIu64, program.seed);
-  sweep(&(struct workload){.program = &program});
-  return true;
+static bool can_share(const struct world *world) {
+  for (size_t i = 0; i < world->site_count; i++)
+    for (size_t j = 0; j < i; j++)
+      if (interop_device_is_same_hardware(world->sites[i].device, world->sites[j].device)) return true;
+  return false;
+}
+
+/* Sweeps a scene or a program in contexts of its own, which must leave nothing behind. Shared memory comes from a
+ * default context, which keeps its pools for good, so there a leak is what grows each time. */
+static void sweep_for_leaks(struct world *world, const struct named_scene *scene, const struct program *program,
+                            struct holdings *before) {
+  for (int round = 1;; round++) {
+    world_open(selector_count, selectors, true, world);
+    if (scene) {
+      sweep_scenes(world, scene);
+    } else {
+      snprintf(workload_name, sizeof workload_name, "the program of seed %" PRIu64, program->seed);
+      sweep(&(struct workload){.program = program});
+    }
+    const bool may_be_kept = !scene && round < SHARING_ROUNDS && can_share(world);
+    world_close(world);
+    if (check_nothing_leaked(before, may_be_kept)) return;
+  }
 }
 
 int main(int argc, char **argv) {
@@ -211,8 +244,7 @@ int main(int argc, char **argv) {
   selectors = argv + first;
   native_interposer = count_own_calls;
   run_callback_fault = fail_callback;
-  signal(SIGABRT, tell_present_fault);
-  signal(SIGALRM, tell_present_fault);
+  watch_faults();
   if (with_scenes) {
     sweep_discovery(FAULT_ALLOCATION);
     sweep_discovery(FAULT_DRIVER);
@@ -220,18 +252,16 @@ int main(int argc, char **argv) {
 
   static struct world world;
   world_open(selector_count, selectors, true, &world);
+  const struct world layout = world; /* the generator looks only at what every opening has in common */
   world_close(&world);
-  const struct holdings before = count_settled_holdings();
+  struct holdings before = count_settled_holdings();
+  watch_faults(); /* again, as drivers install handlers of their own */
   run_watch();
-  bool more = true;
-  for (uint64_t i = with_scenes ? 0 : scene_count; more; i++) {
-    world_open(selector_count, selectors, true, &world);
-    if (i < scene_count)
-      sweep_scenes(&world, &scenes[i]);
-    else
-      more = sweep_program(&world, seed + i - scene_count, count > 0) && i - scene_count + 1 != count;
-    world_close(&world);
-    check_nothing_leaked(&before);
+  for (size_t i = 0; with_scenes && i < scene_count; i++) sweep_for_leaks(&world, &scenes[i], NULL, &before);
+  static struct program program;
+  for (uint64_t i = 0; (count == 0 || i < count) && choose_program(&layout, seed + i, count > 0, &program); i++) {
+    program.world = &world;
+    sweep_for_leaks(&world, NULL, &program, &before);
   }
   for (int kind = 0; kind < FAULT_KINDS; kind++) {
     printf("%s: %ld faults, %ld of them reported\n", kind_names[kind], totals[kind].injected, totals[kind].reported);

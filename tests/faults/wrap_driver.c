@@ -89,7 +89,8 @@ static int choose_error(const char *name) {
 void *driver_intercept(const char *name, void *function, bool immune) {
   static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER; /* guards `used`; nothing is locked under it */
   static size_t used;
-  if (!function) return NULL;
+  /* The offline compiler takes more words than a relay passes on, and is no driver. */
+  if (!function || starts_with(name, "ocloc")) return function;
   struct call call = {.error = immune ? 0 : choose_error(name), .shape = {NULL, NO_ARGUMENT, NO_ARGUMENT}};
   snprintf(call.name, sizeof call.name, "%s", name);
   memcpy(&call.function, &function, sizeof function);

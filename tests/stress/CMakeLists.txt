@@ -37,6 +37,9 @@ if(INTEROP_HAS_CUDA)
   add_dependencies(random_programs cuda_double)
 endif()
 
+set(STRESS_SHARING_ENVIRONMENT LD_LIBRARY_PATH=${CUDA_DOUBLE_DIR} OCL_ICD_VENDORS=${INTEROP_POCL_ICD}
+    OPENCL_LAYERS=${CUDA_DOUBLE_OPENCL_LAYER} CACHE INTERNAL "The first GPU and the first OpenCL device share memory")
+
 set(count 2000)
 if(INTEROP_SANITIZE)
   set(count 500)
@@ -44,6 +47,16 @@ endif()
 interop_add_test(random_programs random_programs ARGS --count ${count} ENVIRONMENT ${environment} LABELS sanitize)
 interop_add_test(random_programs_without_features random_programs ARGS --count 200 --seed 1000000
                  ENVIRONMENT ${environment} INTEROP_DISABLE=graphs,sharing,peer,pools LABELS sanitize)
+if(CUDA_DOUBLE_OPENCL_LAYER)
+  interop_add_test(random_programs_sharing random_programs ARGS --count 300 --seed 3000000 cuda:0 cuda:1 opencl:0
+                   ENVIRONMENT ${STRESS_SHARING_ENVIRONMENT} LABELS sanitize)
+endif()
+if(LEVEL_ZERO_TEST_ENVIRONMENT)
+  add_dependencies(random_programs test_ze_driver)
+  interop_add_test(random_programs_level_zero random_programs ARGS --count 300 level_zero:0 level_zero:1 opencl:cpu
+                   ENVIRONMENT ${LEVEL_ZERO_TEST_ENVIRONMENT} TEST_ZE_CHECK_AT_EXIT=1
+                   LABELS level_zero sanitize)
+endif()
 # On the machine's own devices.
 interop_add_test(random_programs_large_buffers random_programs ARGS --count 30 --seed 2000000 --scale 4096)
 # A sanitizer holds on to freed memory.

@@ -1,12 +1,13 @@
 #include "native.h"
 
 #include <interop/level_zero.h>
+#include <stdatomic.h>
 
 /* clang-format off */
 #define FUNCTIONS(X)                                                                                                   \
   X(zeCommandListCreateImmediate) X(zeCommandListDestroy) X(zeCommandListAppendMemoryCopy) X(zeCommandListAppendBarrier) \
   X(zeCommandListAppendMemoryFill) X(zeEventPoolCreate) X(zeEventPoolDestroy) X(zeEventCreate) X(zeEventDestroy)       \
-  X(zeEventHostSynchronize) X(zeMemAllocDevice) X(zeMemFree)
+  X(zeEventHostSynchronize) X(zeMemAllocDevice) X(zeMemFree) X(zeDeviceGetCommandQueueGroupProperties)
 /* clang-format on */
 static struct { FUNCTIONS(NATIVE_MEMBER) } driver;
 
@@ -25,6 +26,19 @@ static ze_device_handle_t device_of(const struct site *site) {
   ze_device_handle_t native = NULL;
   MUST(interop_level_zero_device_get_native(site->device, &native));
   return native;
+}
+
+static uint32_t compute_group(const struct site *site) {
+  enum { MAX_GROUPS = 16 };
+  ze_command_queue_group_properties_t groups[MAX_GROUPS];
+  uint32_t count = 0, ordinal = 0;
+  NATIVE_CHECK(driver.zeDeviceGetCommandQueueGroupProperties(device_of(site), &count, NULL));
+  if (count > MAX_GROUPS) count = MAX_GROUPS;
+  for (size_t i = 0; i < MAX_GROUPS; i++)
+    groups[i] = (ze_command_queue_group_properties_t){.stype = ZE_STRUCTURE_TYPE_COMMAND_QUEUE_GROUP_PROPERTIES};
+  NATIVE_CHECK(driver.zeDeviceGetCommandQueueGroupProperties(device_of(site), &count, groups));
+  while (ordinal + 1 < count && !(groups[ordinal].flags & ZE_COMMAND_QUEUE_GROUP_PROPERTY_FLAG_COMPUTE)) ordinal++;
+  return ordinal;
 }
 
 static void finish_list(interop_context *context, ze_command_list_handle_t list) {
@@ -47,6 +61,15 @@ static interop_status locate(interop_queue *queue, struct region region, uint32_
   return INTEROP_OK;
 }
 
+/* A driver may read a pattern when the fill runs. Far fewer than this many are ever in flight. */
+static const uint32_t *keep_pattern(uint32_t value) {
+  static uint32_t patterns[1 << 16];
+  static atomic_size_t next;
+  uint32_t *pattern = &patterns[atomic_fetch_add_explicit(&next, 1, memory_order_relaxed) % COUNT_OF(patterns)];
+  *pattern = value;
+  return pattern;
+}
+
 static interop_status enqueue(interop_queue *queue, struct region to, struct region from, size_t count,
                               uint32_t value) {
   interop_level_zero_queue native;
@@ -58,7 +81,8 @@ static interop_status enqueue(interop_queue *queue, struct region to, struct reg
   if (from.buffer)
     NATIVE_CHECK(driver.zeCommandListAppendMemoryCopy(native.list, target, source, size, NULL, 0, NULL));
   else
-    NATIVE_CHECK(driver.zeCommandListAppendMemoryFill(native.list, target, &value, sizeof value, size, NULL, 0, NULL));
+    NATIVE_CHECK(driver.zeCommandListAppendMemoryFill(native.list, target, keep_pattern(value), sizeof value, size,
+                                                      NULL, 0, NULL));
   /* The next thing on the list may be raw as well. */
   NATIVE_CHECK(driver.zeCommandListAppendBarrier(native.list, NULL, 0, NULL));
   return INTEROP_OK;
@@ -73,7 +97,7 @@ static interop_status finish(interop_queue *queue) {
 
 static void *create_queue(const struct site *site, bool out_of_order) {
   (void)out_of_order;
-  const ze_command_queue_desc_t shape = {ZE_STRUCTURE_TYPE_COMMAND_QUEUE_DESC,
+  const ze_command_queue_desc_t shape = {ZE_STRUCTURE_TYPE_COMMAND_QUEUE_DESC, .ordinal = compute_group(site),
                                          .mode = ZE_COMMAND_QUEUE_MODE_ASYNCHRONOUS};
   ze_command_list_handle_t list = NULL;
   NATIVE_CHECK(driver.zeCommandListCreateImmediate(context_of(site->context), device_of(site), &shape, &list));
@@ -87,7 +111,7 @@ static void destroy_queue(const struct site *site, void *native) {
 
 static interop_status adopt_queue(const struct site *site, void *native, interop_ownership ownership,
                                   interop_queue **queue) {
-  const interop_level_zero_queue list = {INTEROP_LEVEL_ZERO_IMMEDIATE_LIST, .list = native};
+  const interop_level_zero_queue list = {INTEROP_LEVEL_ZERO_IMMEDIATE_LIST, compute_group(site), .list = native};
   return interop_level_zero_queue_make_from_native(site->context, site->device, &list, ownership, queue);
 }
 
