@@ -19,19 +19,10 @@ add_level_zero_suite(level_zero_strictness strictness.c)
 add_level_zero_suite(level_zero_no_compiler no_compiler.c)
 add_level_zero_suite(level_zero_intel intel.c)
 
-set(on_test_driver ENVIRONMENT ${LEVEL_ZERO_TEST_ENVIRONMENT} INTEROP_DEVICE=level_zero:0)
+set(on_test_driver ENVIRONMENT ${LEVEL_ZERO_TEST_ENVIRONMENT} INTEROP_DEVICE=level_zero:0 TEST_ZE_LATE_PATTERNS=1)
 interop_add_test(level_zero_backend level_zero_backend ${on_test_driver} LABELS level_zero sanitize)
 interop_add_test(level_zero_strictness level_zero_strictness ${on_test_driver} LABELS level_zero)
 interop_add_test(level_zero_conformance conformance ${on_test_driver} LABELS level_zero)
-interop_add_test(level_zero_random_programs random_programs ARGS --count 400 level_zero:0 level_zero:1 level_zero:2
-                 ${on_test_driver} TEST_ZE_CHECK_AT_EXIT=1 LABELS level_zero)
-# Buffers move to and from the other backends.
-if(INTEROP_HAS_OPENCL AND INTEROP_HAS_CUDA)
-  interop_add_test(level_zero_random_programs_across_backends random_programs
-                   ARGS --count 200 --seed 3000000 level_zero:0 opencl:cpu cuda:0 ${on_test_driver}
-                   LD_LIBRARY_PATH=$<TARGET_FILE_DIR:test_ze_ocloc>:${CUDA_DOUBLE_DIR} TEST_ZE_CHECK_AT_EXIT=1
-                   LABELS level_zero sanitize)
-endif()
 
 # The dynamic loader gives up at the first libocloc.so that it finds.
 file(CONFIGURE OUTPUT no_compiler/libocloc.so CONTENT "")

@@ -2,6 +2,7 @@
 #include "backends/level_zero/compiler.h"
 #include "backends/level_zero/objects.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -79,7 +80,14 @@ static void release_module(struct module *module, bool owned) {
 interop_status level_zero_module_build(struct module *module, const struct source *source) {
   if (source->format == INTEROP_FORMAT_CUDA_C)
     return FAIL_ZE(INTEROP_ERROR_UNSUPPORTED, 0, "the format is CUDA C, which Level Zero doesn't take");
-  const interop_status status = build_each(module, source);
+  /* Portable code must divide as the host does. */
+  const char *rounding = source->format == INTEROP_FORMAT_PORTABLE ? "-cl-fp32-correctly-rounded-divide-sqrt " : "";
+  char *options = NULL;
+  if (asprintf(&options, "%s%s", rounding, source->options) < 0) return FAIL_NO_MEMORY();
+  for (char *at = options; (at = strpbrk(at, "\t\r\n"));) *at = ' ';
+  const interop_status status =
+      build_each(module, &(struct source){source->format, source->code, source->size, options});
+  free(options);
   if (status != INTEROP_OK) release_module(module, true);
   return status;
 }

@@ -4,8 +4,11 @@
  * Commands run on a thread of the driver, as late as they can and in a random order among those that no barrier or
  * event holds back. A call that breaks a rule of the specification prints the rule and aborts.
  *
- * $TEST_ZE_DEVICES lowers the number of devices, $TEST_ZE_SEED changes the order, and $TEST_ZE_API_1_0 makes it a
- * driver of that version. With $TEST_ZE_CHECK_AT_EXIT, modules, kernels and contexts left at exit are leaks too. */
+ *   TEST_ZE_DEVICES        lowers the number of devices
+ *   TEST_ZE_SEED           changes the order
+ *   TEST_ZE_API_1_0        makes it a driver of that version
+ *   TEST_ZE_LATE_PATTERNS  reads a fill's pattern only when the fill runs, which the specification doesn't rule out
+ *   TEST_ZE_CHECK_AT_EXIT  counts modules, kernels and contexts that are left at exit as leaks */
 #ifndef TEST_ZE_CONTROL_H
 #define TEST_ZE_CONTROL_H
 

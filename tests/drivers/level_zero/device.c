@@ -25,13 +25,13 @@ int device_index(ze_device_handle_t device) {
 
 bool devices_are_peers(int first, int second) { return first == second || first + second == 1; }
 
-size_t group_pattern_limit(uint32_t ordinal) { return ordinal == COMPUTE_GROUP ? 16 : 1; }
+size_t group_pattern_limit(uint32_t ordinal) { return ordinal == COMPUTE_GROUP ? MAX_PATTERN_SIZE : 1; }
 
 uint32_t clamp_count(uint32_t *count, const void *items, uint32_t total) {
   const bool asks_total = *count == 0;
-  RULE(*count <= total, "the count is above the true one, and Intel's driver 22.43 would leave it so");
+  /* Like Intel's driver 22.43, and against the specification, it leaves a count that is too high. */
   if (asks_total) *count = total;
-  return asks_total || !items ? 0 : *count;
+  return asks_total || !items ? 0 : *count < total ? *count : total;
 }
 
 static ze_result_t test_zeInit(ze_init_flags_t flags) {

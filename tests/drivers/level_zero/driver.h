@@ -67,7 +67,7 @@ uint32_t random_below(uint32_t bound);
 
 /* device.c */
 
-enum { MOST_DEVICES = 3 };
+enum { MOST_DEVICES = 3, MAX_PATTERN_SIZE = 16 };
 enum { MAX_GROUP_SIZE = 256, MAX_GROUP_COUNT_YZ = 65535, LOCAL_MEMORY_SIZE = 65536, TICKS_PER_SECOND = 12000000 };
 enum { COMPUTE_GROUP = 1, COPY_GROUP = 0, GROUP_COUNT = 2 }; /* not in the usual order, on purpose */
 #define MAX_ALLOCATION (UINT64_C(1) << 30)
@@ -130,7 +130,8 @@ struct command {
   struct command *next;
   enum { COMMAND_BARRIER, COMMAND_COPY, COMMAND_FILL, COMMAND_LAUNCH } type;
   char *to;
-  const char *from; /* or the pattern, which is read only when the fill runs */
+  const char *from; /* for a fill, NULL if it has a copy of its pattern */
+  char pattern[MAX_PATTERN_SIZE];
   size_t size, pattern_size;
   struct {
     void *runner;

@@ -77,7 +77,7 @@ static void execute(const struct command *command) {
   if (command->type == COMMAND_COPY) memcpy(command->to, command->from, command->size);
   if (command->type == COMMAND_LAUNCH) opencl_run(command);
   if (command->type != COMMAND_FILL) return;
-  memcpy(command->to, command->from, command->pattern_size);
+  memcpy(command->to, command->from ? command->from : command->pattern, command->pattern_size);
   for (size_t done = command->pattern_size; done < command->size; done *= 2)
     memcpy(command->to + done, command->to, done < command->size - done ? done : command->size - done);
 }

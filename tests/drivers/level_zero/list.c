@@ -1,6 +1,8 @@
 /* Command lists and queues. */
 #include "driver.h"
 
+#include <string.h>
+
 struct list {
   struct object object;
   int device;
@@ -175,7 +177,11 @@ static ze_result_t test_zeCommandListAppendMemoryFill(ze_command_list_handle_t h
   RULE(size > 0 && size % pattern_size == 0 && (uintptr_t)to % pattern_size == 0,
        "the address and the size aren't multiples of the pattern's size");
   struct command *command = allocate(sizeof *command);
-  *command = (struct command){.type = COMMAND_FILL, .from = pattern, .size = size, .pattern_size = pattern_size};
+  *command = (struct command){.type = COMMAND_FILL, .size = size, .pattern_size = pattern_size};
+  if (getenv("TEST_ZE_LATE_PATTERNS"))
+    command->from = pattern;
+  else
+    memcpy(command->pattern, pattern, pattern_size);
   command->to = memory_resolve(command, list->object.context, list->device, to, size, false);
   return append(list, command, signal, wait_count, waits);
 }
