@@ -73,7 +73,7 @@ static interop_status take_step(struct lane *lane, bool timed, struct step **tak
 interop_status level_zero_command_begin(struct lane *lane, unsigned flags, struct command *command) {
   struct step *step = NULL;
   if (lane->queue || flags & COMMAND_STEP) TRY(take_step(lane, flags & COMMAND_TIMED, &step));
-  *command = (struct command){lane, lane->queue ? step->list : lane->immediate, step};
+  *command = (struct command){lane, lane->queue ? step->list : lane->immediate, step, !(flags & COMMAND_BARRIER_ONLY)};
   if (flags & COMMAND_BARRIER_ONLY) return INTEROP_OK;
   if (!lane->unordered && !atomic_load_explicit(&lane->exposed, memory_order_relaxed)) return INTEROP_OK;
   const interop_status status = ZE(zeCommandListAppendBarrier, command->list, NULL, 0, NULL);
@@ -85,8 +85,12 @@ interop_status level_zero_command_end(const struct command *command, interop_sta
   struct lane *lane = command->lane;
   struct step *step = command->step;
   ze_command_list_handle_t list = command->list;
-  if (status == INTEROP_OK)
-    status = ZE(zeCommandListAppendBarrier, list, step ? step->signal->marker.native : NULL, 0, NULL);
+  /* An immediate list runs the work whatever becomes of the barrier, which the next command then makes up for. */
+  const bool is_running = status == INTEROP_OK && command->has_work && !lane->queue;
+  ze_event_handle_t signal = step ? step->signal->marker.native : NULL;
+  if (status == INTEROP_OK) status = ZE(zeCommandListAppendBarrier, list, signal, 0, NULL);
+  /* Raw work may come before the next command, so the barrier is worth a second try. */
+  if (status != INTEROP_OK && is_running) status = ZE(zeCommandListAppendBarrier, list, signal, 0, NULL);
 
   if (lane->queue) {
     if (status == INTEROP_OK) status = ZE(zeCommandListClose, list);
@@ -98,7 +102,7 @@ interop_status level_zero_command_end(const struct command *command, interop_sta
   }
   lane->unordered = status != INTEROP_OK;
   lane->uncovered = lane->unordered || !step;
-  if (!step) return status;
+  if (!step) return is_running ? INTEROP_OK : status;
   if (status != INTEROP_OK) {
     /* An immediate list runs what it got before the failure, so the step stays. */
     marker_release(&step->signal->marker);
@@ -106,7 +110,7 @@ interop_status level_zero_command_end(const struct command *command, interop_sta
   }
   *(lane->first ? &lane->last->next : &lane->first) = step;
   lane->last = step;
-  return status;
+  return is_running ? INTEROP_OK : status;
 }
 
 static interop_status append_barrier(struct lane *lane, unsigned flags) {

@@ -37,6 +37,7 @@ struct command {
   struct lane *lane;
   ze_command_list_handle_t list;
   struct step *step; /* NULL on an immediate list, unless asked for */
+  bool has_work;     /* besides its barrier */
 };
 
 enum command_flags {
