@@ -45,8 +45,11 @@ static inline bool places_share_programs(const struct place *first, const struct
 }
 
 static inline bool place_can_wait_for(const struct place *waiter, const struct place *other) {
-  return waiter->backend == other->backend &&
-         (waiter->backend->markers_cross_contexts || waiter->native == other->native);
+  const struct backend *backend = waiter->backend;
+  if (backend != other->backend) return false;
+  if (backend->markers_cross_contexts) return true;
+  /* Unless the driver keeps it alive, a marker ends with its context, even if another wraps the same handle. */
+  return backend->counts_references ? waiter->native == other->native : waiter->context == other->context;
 }
 
 static inline void *place_enter(const struct place *place) {

@@ -49,6 +49,28 @@ ZE_TEST(events, one_is_reused_only_after_its_waiters_have_passed) {
   interop_queue_release(consumer);
 }
 
+ZE_TEST(events, a_second_wrap_of_the_context_can_end_before_its_dependents) {
+  ze_device_handle_t device = ze_device(the.device);
+  interop_context *again = NULL;
+  interop_queue *producer = NULL, *consumer = new_queue(0);
+  ASSERT_OK(interop_level_zero_context_make_from_native(the.place.context, 1, &device, INTEROP_BORROW, &again));
+  ASSERT_OK(interop_queue_create(again, the.device, 0, &producer));
+  ze_event_handle_t producer_gate = block(producer), consumer_gate = block(consumer);
+  interop_event *event = test_event(producer);
+  ASSERT_OK(interop_queue_depend_on(consumer, event));
+  CHECK_ZE(zeEventHostSignal(producer_gate));
+  ASSERT_OK(interop_queue_flush(consumer));
+  interop_event_release(event);
+  interop_queue_release(producer);
+  interop_context_release(again);
+
+  CHECK_ZE(zeEventHostSignal(consumer_gate));
+  ASSERT_OK(interop_queue_wait(consumer));
+  CHECK_ZE(zeEventDestroy(producer_gate));
+  CHECK_ZE(zeEventDestroy(consumer_gate));
+  interop_queue_release(consumer);
+}
+
 ZE_TEST(events, more_than_a_pool_can_be_unfinished_and_released) {
   NEEDS_TEST_DRIVER();
   interop_queue *queue = new_queue(0);
