@@ -22,7 +22,7 @@ add_level_zero_suite(level_zero_intel intel.c)
 set(on_test_driver ENVIRONMENT ${LEVEL_ZERO_TEST_ENVIRONMENT} INTEROP_DEVICE=level_zero:0 TEST_ZE_LATE_PATTERNS=1)
 interop_add_test(level_zero_backend level_zero_backend ${on_test_driver} LABELS level_zero sanitize)
 interop_add_test(level_zero_strictness level_zero_strictness ${on_test_driver} LABELS level_zero)
-interop_add_test(level_zero_conformance conformance ${on_test_driver} LABELS level_zero)
+interop_add_test(level_zero_conformance conformance ARGS --batch ${on_test_driver} LABELS level_zero)
 
 # The dynamic loader gives up at the first libocloc.so that it finds.
 file(CONFIGURE OUTPUT no_compiler/libocloc.so CONTENT "")
@@ -41,8 +41,9 @@ if(NOT INTEROP_INTEL_DRIVER)
   message(STATUS "libinterop: skipping Intel's Level Zero driver; install intel-opencl-icd")
   return()
 endif()
+# With an empty library path, the real libocloc runs in the process.
 interop_add_test(level_zero_intel level_zero_intel ${on_test_driver}
-                 ZE_ENABLE_ALT_DRIVERS=${INTEROP_INTEL_DRIVER} NEOReadDebugKeys=1 SetCommandStreamReceiver=1
+                 LD_LIBRARY_PATH= ZE_ENABLE_ALT_DRIVERS=${INTEROP_INTEL_DRIVER} NEOReadDebugKeys=1 SetCommandStreamReceiver=1
                  ProductFamilyOverride=tgllp AUBDumpCaptureFileName=/dev/null LABELS level_zero)
 # It dumps a gigabyte of commands to a file, and a version that ignores the name does so where it runs.
 file(MAKE_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}/intel_dumps)

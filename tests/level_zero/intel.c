@@ -1,6 +1,7 @@
 /* Intel's own driver with no GPU. It checks and encodes every call and runs nothing, so no result can be read. */
 #include "fixture.h"
 
+#include <signal.h>
 #include <string.h>
 
 enum { COUNT = 1024, SIZE = COUNT * sizeof(uint32_t) };
@@ -134,4 +135,13 @@ ZE_TEST(intel, converts_all_eight_objects_with_either_ownership) {
     for (int kind = RAW_KIND_COUNT - 1; ownership == INTEROP_BORROW && kind >= 0; kind--)
       raw->destroy(the.place, kind, natives[kind]);
   }
+}
+
+ZE_TEST(intel, compiling_leaves_signal_handlers_as_they_were) {
+  struct sigaction after;
+  interop_program *program = NULL;
+  signal(SIGILL, SIG_IGN);
+  ASSERT_ERROR(BUILD, "bad", interop_program_create(the.context, INTEROP_FORMAT_OPENCL_C, "bad", 3, NULL, &program));
+  sigaction(SIGILL, NULL, &after);
+  cr_assert(after.sa_handler == SIG_IGN);
 }

@@ -1,7 +1,6 @@
 /* Source, SPIR-V and native binaries, and the conversions of modules and kernels. */
 #include "fixture.h"
 
-#include <signal.h>
 #include <string.h>
 
 static const char source[] =
@@ -185,18 +184,4 @@ ZE_TEST(programs, a_kernel_is_wrapped_with_the_program_of_its_module) {
   cr_assert(!the.control || (!the.control->is_live(native) && !the.control->is_live(module)));
   interop_buffer_release(buffer);
   interop_queue_release(queue);
-}
-
-ZE_TEST(programs, compiling_leaves_signal_handlers_as_they_were) {
-  struct sigaction before, after;
-  interop_program *program = NULL;
-  /* A driver may set handlers of its own as it starts. */
-  interop_program_release(from_source());
-  signal(SIGILL, SIG_IGN);
-  sigaction(SIGILL, NULL, &before);
-  /* With -I the tests' cache steps aside, so the real compiler runs. */
-  ASSERT_OK(interop_program_create(the.context, INTEROP_FORMAT_OPENCL_C, source, sizeof source - 1, "-I .", &program));
-  sigaction(SIGILL, NULL, &after);
-  cr_assert(after.sa_handler == before.sa_handler);
-  interop_program_release(program);
 }

@@ -20,13 +20,17 @@ target_link_libraries(test_ze_driver PRIVATE Threads::Threads ${CMAKE_DL_LIBS})
 target_link_options(test_ze_driver PRIVATE LINKER:-z,nodelete)
 
 add_library(test_ze_ocloc MODULE cache.c cached_ocloc.c)
-target_link_libraries(test_ze_ocloc PRIVATE ${CMAKE_DL_LIBS})
 set_target_properties(test_ze_ocloc PROPERTIES OUTPUT_NAME ocloc)
 set_target_properties(test_ze_driver test_ze_ocloc PROPERTIES C_VISIBILITY_PRESET hidden)
-add_dependencies(test_ze_driver test_ze_ocloc)
+
+add_executable(run_ocloc cache.c run_ocloc.c)
+target_link_libraries(run_ocloc PRIVATE ${CMAKE_DL_LIBS})
+target_compile_options(run_ocloc PRIVATE -fno-sanitize=all)
+target_link_options(run_ocloc PRIVATE -fno-sanitize=all)
+add_dependencies(test_ze_driver test_ze_ocloc run_ocloc)
 
 set(LEVEL_ZERO_TEST_ENVIRONMENT
     ZE_ENABLE_ALT_DRIVERS=$<TARGET_FILE:test_ze_driver> ZE_ENABLE_VALIDATION_LAYER=1 ZE_ENABLE_PARAMETER_VALIDATION=1
     LD_LIBRARY_PATH=${CMAKE_CURRENT_BINARY_DIR} TEST_ZE_OCLOC=${INTEROP_OCLOC} TEST_ZE_LLVM_SPIRV=${INTEROP_LLVM_SPIRV}
-    POCL_WORK_GROUP_SPECIALIZATION=0
+    TEST_ZE_RUN_OCLOC=$<TARGET_FILE:run_ocloc> POCL_WORK_GROUP_SPECIALIZATION=0
     CACHE INTERNAL "")

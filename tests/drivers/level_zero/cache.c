@@ -1,9 +1,11 @@
 #include "cache.h"
 
 #include <inttypes.h>
+#include <spawn.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/stat.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 uint64_t cache_mix(uint64_t key, const void *bytes, size_t size) {
@@ -36,4 +38,14 @@ void cache_write(const char *path, const void *bytes, size_t size) {
     perror(path);
     abort();
   }
+}
+
+bool cache_run(const char *const *command) {
+  pid_t child = 0;
+  int status = 0;
+  if (!*command || posix_spawn(&child, *command, NULL, NULL, (char *const *)command, environ) != 0) {
+    fprintf(stderr, "can't run %s\n", *command ? *command : "a compiler that the environment doesn't name");
+    abort();
+  }
+  return waitpid(child, &status, 0) == child && status == 0;
 }

@@ -3,6 +3,7 @@
 #define TEST_ZE_CACHE_H
 
 #include <limits.h>
+#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
@@ -14,5 +15,7 @@ void cache_path(uint64_t key, const char *extension, char path[PATH_MAX]);
 void *cache_read(const char *path, size_t *size);
 /* Readers see the whole file or none. */
 void cache_write(const char *path, const void *bytes, size_t size);
+/* Runs a compiler, and tells whether it succeeded. */
+bool cache_run(const char *const *command);
 
 #endif

@@ -4,10 +4,8 @@
 
 #define CL_TARGET_OPENCL_VERSION 200
 #include <CL/cl.h>
-#include <spawn.h>
 #include <stdio.h>
 #include <string.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
 /* clang-format off */
@@ -63,10 +61,7 @@ static unsigned char *translate(const void *spirv, size_t *size) {
     cache_write(input, spirv, *size);
     snprintf(draft, sizeof draft, "%s.%d", output, (int)getpid());
     const char *arguments[] = {translator, "-r", input, "-o", draft, NULL};
-    pid_t child = 0;
-    int status = 0;
-    RULE(posix_spawnp(&child, translator, NULL, NULL, (char **)arguments, environ) == 0, "can't run %s", translator);
-    if (waitpid(child, &status, 0) == child && status == 0) rename(draft, output);
+    if (cache_run(arguments)) rename(draft, output);
   }
   return cache_read(output, size);
 }
