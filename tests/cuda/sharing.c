@@ -7,7 +7,7 @@
 
 CUDA_SUITE(sharing);
 
-enum { CUDA, OPENCL, STEPS = 8, ODD_COUNT = (1 << 19) + 77 /* just past one unit of exportable memory */ };
+enum { CUDA, OPENCL, STEPS = 8, LARGE_COUNT = (1 << 19) + COUNT /* just past one unit of exportable memory */ };
 
 static interop_queue *queues[2];
 static interop_kernel *mix_in[2];
@@ -60,7 +60,7 @@ Test(sharing, a_shareable_buffer_is_one_memory_for_both) {
   open_both();
   for (int home = CUDA; home <= OPENCL; home++) {
     CHECK_EQUAL(route_from(home, INTEROP_BUFFER_SHAREABLE), INTEROP_ROUTE_SHARED);
-    round_trip(home, ODD_COUNT, INTEROP_BUFFER_SHAREABLE);
+    round_trip(home, LARGE_COUNT, INTEROP_BUFFER_SHAREABLE);
   }
   /* The only copies are the two reads. */
   if (fake) CHECK(fake->calls("cuMemcpyAsync") == 2 && fake->calls("cuMemExportToShareableHandle") == 2);
@@ -71,7 +71,7 @@ Test(sharing, any_other_buffer_is_copied_on_the_device) {
   open_both();
   for (int home = CUDA; home <= OPENCL; home++) {
     CHECK_EQUAL(route_from(home, 0), INTEROP_ROUTE_DEVICE_COPY);
-    round_trip(home, ODD_COUNT, 0);
+    round_trip(home, LARGE_COUNT, 0);
   }
   if (fake)
     CHECK(fake->calls("cuMemCreate") == 2 && fake->calls("cuMemHostAlloc") + fake->calls("cuMemHostRegister") == 0);

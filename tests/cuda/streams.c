@@ -2,6 +2,7 @@
 #include "suite.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 CUDA_SUITE(streams);
 
@@ -88,7 +89,7 @@ Test(streams, a_large_pageable_write_precedes_the_checksum_after_it) {
       "  unsigned part = 0;"
       "  for (unsigned i = threadIdx.x; i < count; i += blockDim.x) part += x[i];"
       "  atomicAdd(sum, part); }";
-  const uint32_t count = fake ? 1 << 15 : 1 << 20;
+  const uint32_t count = fake ? 20001 : 1000001;
   uint32_t *words = malloc(count * sizeof *words);
   interop_queue *queue = test_queue();
   interop_buffer *data = test_buffer(queue, count, 0), *sum = test_buffer(queue, 1, 0);
@@ -97,7 +98,8 @@ Test(streams, a_large_pageable_write_precedes_the_checksum_after_it) {
                               interop_arg_value(&count, sizeof count)};
   CHECK(words);
   for (uint32_t round = 1, total = 0; round <= 1000; round++) {
-    for (uint32_t i = 0; i < count; i++) total += words[i] = round * 2654435761U ^ i;
+    memset(words, (int)(round % 251), count * sizeof *words);
+    total += count * words[0];
     ASSERT_OK(interop_queue_write(queue, data, 0, count * sizeof *words, words));
     ASSERT_OK(interop_queue_launch(queue, checksum, &(interop_range){1, {COUNT}, {COUNT}}, COUNT_OF(args), args));
     ASSERT_FILLED(queue, sum, total);

@@ -1,4 +1,4 @@
-/* Runs a grid on the calling thread. One fiber takes a block's work-items in turn, and another starts only when an item
+/* Runs a grid on the calling thread. One fiber takes the work-items in turn, and another starts only when an item
  * stops at a barrier. This file is built without sanitizers, which don't follow a change of stack. */
 #include "driver.h"
 #include "kernel_abi.h"
@@ -19,8 +19,9 @@ struct grid {
   const struct kernel_description *kernel;
   struct kernel_state *state;
   void *const *arguments;
+  size_t blocks_left;
   unsigned next_item, item_count;
-  bool trapped;
+  bool trapped, block_has_barriers;
   ucontext_t scheduler;
   struct fiber *running;
 };
@@ -40,6 +41,20 @@ static struct kernel_index index_in(struct kernel_index size, size_t number) {
 
 static void yield(void) { switch_context(&grid->running->context, &grid->scheduler); }
 
+static void barrier(void) {
+  grid->block_has_barriers = true;
+  yield();
+}
+
+/* Backwards, because nothing may rely on the order of blocks. */
+static bool start_block(void) {
+  if (!grid->blocks_left || grid->trapped) return false;
+  grid->state->block = index_in(grid->state->grid_size, --grid->blocks_left);
+  grid->next_item = 0;
+  grid->block_has_barriers = false;
+  return true;
+}
+
 static void trap(void) {
   grid->trapped = true;
   yield();
@@ -47,7 +62,7 @@ static void trap(void) {
 
 static void run_items(void) {
   for (;;) {
-    while (grid->next_item < grid->item_count) {
+    while (grid->next_item < grid->item_count || (!grid->block_has_barriers && start_block())) {
       grid->state->thread = grid->running->item = index_in(grid->state->block_size, grid->next_item++);
       grid->kernel->run_item(grid->arguments);
     }
@@ -73,7 +88,7 @@ static bool resume(struct fiber *fiber) {
 
 static void run_block(struct fiber *fibers, char *stacks, size_t *started) {
   size_t count = 0;
-  for (grid->next_item = 0; grid->next_item < grid->item_count && !grid->trapped; count++) {
+  for (; grid->next_item < grid->item_count && !grid->trapped; count++) {
     if (count == *started) fiber_start(&fibers[count], stacks + (*started)++ * STACK_SIZE);
     fibers[count].finished = false;
     resume(&fibers[count]);
@@ -110,15 +125,12 @@ int grid_run(const struct kernel_description *kernel, struct kernel_index grid_s
   struct grid launch = {.kernel = kernel, .state = kernel->state(), .arguments = arguments};
   launch.item_count = block_size.x * block_size.y * block_size.z;
   *launch.state =
-      (struct kernel_state){.block_size = block_size, .grid_size = grid_size, .barrier = yield, .trap = trap};
+      (struct kernel_state){.block_size = block_size, .grid_size = grid_size, .barrier = barrier, .trap = trap};
   struct arena *arena = thread_arena();
   size_t started = 0;
   grid = &launch;
-  /* Backwards, because nothing may rely on the order of blocks. */
-  for (size_t block = (size_t)grid_size.x * grid_size.y * grid_size.z; block-- > 0 && !launch.trapped;) {
-    launch.state->block = index_in(grid_size, block);
-    run_block(arena->fibers, arena->stacks, &started);
-  }
+  launch.blocks_left = (size_t)grid_size.x * grid_size.y * grid_size.z;
+  while (start_block()) run_block(arena->fibers, arena->stacks, &started);
   grid = NULL;
   return !launch.trapped;
 }

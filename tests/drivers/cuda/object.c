@@ -33,8 +33,8 @@ void *object_new(size_t size, struct context *context) {
 }
 
 void *object_publish(struct object *object, enum cuda_double_kind kind) {
-  /* Not a valid address, so code that looks inside a handle crashes. */
-  static uintptr_t last_handle = (uintptr_t)0xC0DA << 48;
+  /* Not a valid address, so code that looks inside a handle crashes; and positive, as DLPack needs of streams. */
+  static uintptr_t last_handle = (uintptr_t)0x40DA << 48;
   if (!object->handle) object->handle = last_handle += 16;
   object->kind = kind;
   checked(tsearch(object, &trees[kind], compare));
