@@ -111,23 +111,33 @@ Test(streams, a_large_pageable_write_precedes_the_checksum_after_it) {
   interop_queue_release(queue);
 }
 
-Test(streams, pageable_transfers_do_not_block_their_submitter) {
+Test(streams, pageable_transfers_block_no_submitter_until_the_stream_is_lent_and_then_precede_raw_work) {
   enum { LARGE = 1 << 20 };
   static uint32_t in[LARGE], out[LARGE], small[COUNT];
   interop_queue *queue = test_queue();
   interop_buffer *buffer = test_buffer(queue, LARGE, 3);
   for (size_t i = 0; i < LARGE; i++) in[i] = 4;
 
-  struct hold *hold = hold_stream(stream_of(queue));
+  struct hold *hold = NULL;
+  const interop_callback holding = {.run = hold_from_inside, .closure = &hold};
+  ASSERT_OK(interop_queue_native_command(queue, &holding, 0, NULL));
   ASSERT_OK(interop_queue_read(queue, buffer, 0, SIZE, small));
   let_go(hold);
-  hold = hold_stream(stream_of(queue));
+  ASSERT_OK(interop_queue_wait(queue));
+  ASSERT_OK(interop_queue_native_command(queue, &holding, 0, NULL));
   ASSERT_OK(interop_queue_write(queue, buffer, 0, sizeof in, in));
   ASSERT_OK(interop_queue_read(queue, buffer, 0, sizeof out, out));
   let_go(hold);
   ASSERT_OK(interop_queue_wait(queue));
   ASSERT_WORDS(small, COUNT, 3);
   ASSERT_WORDS(out, LARGE, 4);
+
+  enter_primary();
+  test_fill(queue, buffer, 5);
+  CUstream stream = stream_of(queue);
+  const CUdeviceptr address = address_of(buffer, queue, INTEROP_READ);
+  ASSERT_OK(interop_queue_write(queue, buffer, 0, sizeof in, in));
+  ASSERT_RAW_FILLED(stream, address + sizeof in - SIZE, 4);
   interop_buffer_release(buffer);
   interop_queue_release(queue);
 }
