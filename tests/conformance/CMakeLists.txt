@@ -2,8 +2,8 @@ add_library(conformance_helpers OBJECT helpers.c objects.c)
 target_link_libraries(conformance_helpers PUBLIC test_support)
 set_target_properties(conformance_helpers PROPERTIES POSITION_INDEPENDENT_CODE ON)
 
-interop_add_suite(conformance bad_input.c buffers.c callbacks.c destructors.c devices.c dialect.c events.c failure.c
-                  graphs.c launches.c migration.c order.c ownership.c process.c programs.c queues.c reuse.c)
+interop_add_suite(conformance batch.c bad_input.c buffers.c callbacks.c destructors.c devices.c dialect.c events.c
+                  failure.c graphs.c launches.c migration.c order.c ownership.c process.c programs.c queues.c reuse.c)
 target_link_libraries(conformance PRIVATE conformance_helpers)
 if(INTEROP_HAS_OPENCL)
   target_sources(conformance PRIVATE opencl.c)
@@ -18,8 +18,8 @@ target_link_options(conformance_plugin PRIVATE LINKER:--as-needed)
 set_target_properties(conformance_plugin PROPERTIES PREFIX "")
 add_dependencies(conformance conformance_host conformance_plugin each_device)
 
-interop_add_test(conformance conformance EACH_DEVICE LABELS sanitize)
+interop_add_test(conformance conformance EACH_DEVICE ARGS --batch LABELS sanitize)
 if(INTEROP_HAS_OPENCL)
-  interop_add_test(conformance_two_devices conformance ARGS --filter "@(devices|migration|bad_input)/*"
+  interop_add_test(conformance_two_devices conformance ARGS --batch "@(devices|migration|bad_input)/*"
                    ENVIRONMENT "POCL_DEVICES=pthread pthread" INTEROP_DEVICE=opencl:cpu)
 endif()

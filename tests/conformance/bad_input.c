@@ -46,15 +46,14 @@ static void check_nothing_changed(void) {
   drop_event(&event);
   drop_buffer(&x);
   drop_queue(&queue);
-  forget_kernels();
 }
 
-TestSuite(bad_input, .init = set_up, .fini = check_nothing_changed);
+SUITE_WITH(bad_input, set_up, check_nothing_changed);
 
 #define NO(argument, call)                                                                                             \
   check_refusal(call, INTEROP_ERROR_INVALID_ARGUMENT, argument " is NULL", #call, __FILE__, __LINE__)
 
-Test(bad_input, null_in_calls_about_devices_and_contexts) {
+TEST(bad_input, null_in_calls_about_devices_and_contexts) {
   interop_platform *platform = interop_device_get_platform(device);
   interop_device *const none = NULL;
   NO("list", interop_platform_list(1, NULL, &out.total));
@@ -78,7 +77,7 @@ Test(bad_input, null_in_calls_about_devices_and_contexts) {
   NO("key", interop_context_set_attachment(context, NULL, &callback_calls, count_call));
 }
 
-Test(bad_input, null_in_calls_about_queues_events_and_graphs) {
+TEST(bad_input, null_in_calls_about_queues_events_and_graphs) {
   NO("device", interop_queue_create(context, NULL, 0, &out.queue));
   NO("queue", interop_queue_create(context, device, 0, NULL));
   NO("queue", interop_queue_flush(NULL));
@@ -109,7 +108,7 @@ Test(bad_input, null_in_calls_about_queues_events_and_graphs) {
   NO("graph", interop_queue_replay(queue, NULL));
 }
 
-Test(bad_input, null_in_calls_about_buffers_and_commands) {
+TEST(bad_input, null_in_calls_about_buffers_and_commands) {
   NO("queue", interop_buffer_create(NULL, 1, 1, 0, &out.buffer));
   NO("buffer", interop_buffer_create(queue, 1, 1, 0, NULL));
   NO("data", interop_buffer_make_from_host(NULL, 1, 4, INTEROP_READ, &out.buffer));
@@ -135,7 +134,7 @@ Test(bad_input, null_in_calls_about_buffers_and_commands) {
   NO("pattern", interop_queue_fill(queue, x, NULL, 4));
 }
 
-Test(bad_input, programs_and_kernels) {
+TEST(bad_input, programs_and_kernels) {
   const char *text = test_kernel_source;
   const size_t size = strlen(text);
   NO("context", interop_program_create(NULL, INTEROP_FORMAT_PORTABLE, text, size, NULL, &out.program));
@@ -165,7 +164,7 @@ Test(bad_input, programs_and_kernels) {
   NO("args", interop_queue_launch(queue, kernel, &range, 2, NULL));
 }
 
-Test(bad_input, callbacks_and_their_buffers) {
+TEST(bad_input, callbacks_and_their_buffers) {
   const interop_callback no_run = {NULL, &callback_calls, 0, count_call}, no_closure = {count_run, NULL, 4, NULL};
   const interop_callback huge = {count_run, &callback_calls, SIZE_MAX, NULL};
   const interop_arg use = interop_arg_buffer(x, INTEROP_READ);
@@ -189,7 +188,7 @@ Test(bad_input, callbacks_and_their_buffers) {
   REFUSED(INVALID_STATE, "host task", interop_buffer_get_host(x, queue, &out.pointer));
 }
 
-Test(bad_input, access_flags_wherever_they_are_taken) {
+TEST(bad_input, access_flags_wherever_they_are_taken) {
   static const uint32_t bad[] = {0,
                                  INTEROP_DISCARD,
                                  INTEROP_READ | INTEROP_DISCARD,
@@ -208,7 +207,7 @@ Test(bad_input, access_flags_wherever_they_are_taken) {
   }
 }
 
-Test(bad_input, uses_that_a_buffers_access_forbids_through_views_too) {
+TEST(bad_input, uses_that_a_buffers_access_forbids_through_views_too) {
   uint32_t words[2] = {0};
   OWNED(buffer) readable = wrap_words(words, 1, INTEROP_READ);
   OWNED(buffer) writable = wrap_words(words + 1, 1, INTEROP_WRITE);
@@ -228,7 +227,7 @@ Test(bad_input, uses_that_a_buffers_access_forbids_through_views_too) {
   }
 }
 
-Test(bad_input, flags_and_counts) {
+TEST(bad_input, flags_and_counts) {
   static const uint32_t bad_kinds[] = {3, 5, 6, 8, 1U << 31};
   interop_device *const twice[] = {device, device};
   INVALID("count", interop_context_create(0, &device, &out.context));
@@ -241,7 +240,7 @@ Test(bad_input, flags_and_counts) {
   }
 }
 
-Test(bad_input, sizes_that_overflow_or_leave_the_buffer) {
+TEST(bad_input, sizes_that_overflow_or_leave_the_buffer) {
   static const size_t spans[][2] = {{BYTES, 1},    {BYTES + 1, 0}, {1, BYTES},
                                     {SIZE_MAX, 2}, {2, SIZE_MAX},  {SIZE_MAX, SIZE_MAX}};
   OWNED(buffer) parent = test_buffer(queue, 4 * WORDS, 0);
@@ -270,7 +269,7 @@ Test(bad_input, sizes_that_overflow_or_leave_the_buffer) {
   ASSERT_FILLED(queue, parent, 0);
 }
 
-Test(bad_input, null_in_conversions) {
+TEST(bad_input, null_in_conversions) {
   ASSERT_ERROR(INVALID_ARGUMENT, "device is NULL", raw()->device_round_trip(NULL, &out.device));
   ASSERT_ERROR(INVALID_ARGUMENT, "device is NULL", raw()->device_round_trip(device, NULL));
   ASSERT_ERROR(INVALID_ARGUMENT, "platform is NULL", raw()->platform_round_trip(NULL, &out.platform));
@@ -295,7 +294,7 @@ Test(bad_input, null_in_conversions) {
 
 #define WRONG_BACKEND(call) ASSERT_ERROR(BACKEND_MISMATCH, interop_backend_name(test_backend()), call)
 
-Test(bad_input, conversions_of_another_backend) {
+TEST(bad_input, conversions_of_another_backend) {
   for (interop_backend backend = INTEROP_BACKEND_CUDA; backend <= INTEROP_BACKEND_LEVEL_ZERO; backend++) {
     const struct raw *other = raw_find(backend);
     if (!other || backend == test_backend()) continue;
@@ -314,7 +313,7 @@ Test(bad_input, conversions_of_another_backend) {
   }
 }
 
-Test(bad_input, devices_of_another_platform_in_one_context) {
+TEST(bad_input, devices_of_another_platform_in_one_context) {
   interop_device *devices[MOST_DEVICES];
   for (size_t i = 0, count = list_devices(devices); i < count; i++) {
     interop_device *const pair[] = {device, devices[i]};

@@ -35,7 +35,7 @@ static void check_kind(interop_queue *queue, interop_buffer *x) {
   ASSERT_FILLED(queue, x, mixed(mixed(mixed(2, 3), 4), 5));
 }
 
-Test(buffers, of_every_kind_take_every_command) {
+TEST(buffers, of_every_kind_take_every_command) {
   static const uint32_t kinds[] = {0, INTEROP_BUFFER_PINNED_HOST, INTEROP_BUFFER_MANAGED, INTEROP_BUFFER_SHAREABLE};
   OWNED(queue) queue = test_queue();
   for (size_t i = 0; i < COUNT_OF(kinds); i++) {
@@ -54,7 +54,7 @@ Test(buffers, of_every_kind_take_every_command) {
   check_kind(queue, view);
 }
 
-Test(buffers, and_views_describe_themselves) {
+TEST(buffers, and_views_describe_themselves) {
   OWNED(queue) queue = test_queue();
   OWNED(buffer) x = NULL;
   ASSERT_OK(interop_buffer_create(queue, 10, 12, 0, &x));
@@ -69,7 +69,7 @@ Test(buffers, and_views_describe_themselves) {
   }
 }
 
-Test(buffers, take_patterns_of_any_size_at_any_offset) {
+TEST(buffers, take_patterns_of_any_size_at_any_offset) {
   static const size_t sizes[] = {1, 2, 3, 4, 6, 8, 12, 16, 24, 64, 127, INTEROP_MAX_PATTERN_SIZE};
   static const size_t offsets[] = {0, 1, 4, 128}, repeats[] = {1, 13};
   OWNED(queue) queue = test_queue();
@@ -86,9 +86,9 @@ Test(buffers, take_patterns_of_any_size_at_any_offset) {
   }
 }
 
-Test(buffers, may_be_empty) {
+TEST(buffers, may_be_empty) {
   OWNED(queue) queue = test_queue();
-  OWNED(queue) elsewhere = test_queue_elsewhere();
+  OWNED(queue) elsewhere = queue_elsewhere();
   OWNED(buffer) full = test_buffer(queue, WORDS, 5);
   interop_buffer *empties[] = {new_buffer(queue, 0, 0), test_view(full, BYTES, 0),
                                wrap_words(NULL, 0, INTEROP_READ_WRITE)};
@@ -109,7 +109,7 @@ Test(buffers, may_be_empty) {
   ASSERT_FILLED(queue, full, 5);
 }
 
-Test(buffers, views_of_views_add_their_offsets_and_keep_the_memory) {
+TEST(buffers, views_of_views_add_their_offsets_and_keep_the_memory) {
   OWNED(queue) queue = test_queue();
   uint8_t bytes[BYTES];
   number_bytes(bytes, sizeof bytes, 0);
@@ -123,7 +123,7 @@ Test(buffers, views_of_views_add_their_offsets_and_keep_the_memory) {
   check_bytes(queue, inner, bytes + 123);
 }
 
-Test(buffers, a_view_at_byte_4_works_or_is_refused_by_alignment_but_never_rounded) {
+TEST(buffers, a_view_at_byte_4_works_or_is_refused_by_alignment_but_never_rounded) {
   OWNED(queue) queue = test_queue();
   OWNED(buffer) x = test_buffer(queue, WORDS + 2, 1);
   OWNED(buffer) view = test_view(x, 4, BYTES);
@@ -144,7 +144,7 @@ Test(buffers, a_view_at_byte_4_works_or_is_refused_by_alignment_but_never_rounde
   ASSERT_WORDS(words + 1, WORDS, aligned ? 7 : 2);
 }
 
-Test(buffers, outlive_their_queue_and_context) {
+TEST(buffers, outlive_their_queue_and_context) {
   OWNED(queue) first = test_queue_elsewhere();
   OWNED(buffer) x = test_buffer(first, WORDS, 3);
   drop_queue(&first);
@@ -152,7 +152,7 @@ Test(buffers, outlive_their_queue_and_context) {
   ASSERT_FILLED(second, x, 3);
 }
 
-Test(buffers, wrapped_host_memory_has_the_newest_contents_after_the_last_release) {
+TEST(buffers, wrapped_host_memory_has_the_newest_contents_after_the_last_release) {
   OWNED(queue) queue = test_queue();
   uint32_t words[WORDS + 2] = {0};
   OWNED(buffer) x = wrap_words(words + 1, WORDS, INTEROP_READ_WRITE);
@@ -168,7 +168,7 @@ Test(buffers, wrapped_host_memory_has_the_newest_contents_after_the_last_release
   join_thread(opener);
 }
 
-Test(buffers, wrapped_host_memory_follows_kernels_and_raw_writes_with_no_dirty_flag) {
+TEST(buffers, wrapped_host_memory_follows_kernels_and_raw_writes_with_no_dirty_flag) {
   OWNED(queue) queue = test_queue();
   uint32_t words[WORDS];
   for (size_t i = 0; i < WORDS; i++) words[i] = 10;
@@ -182,7 +182,7 @@ Test(buffers, wrapped_host_memory_follows_kernels_and_raw_writes_with_no_dirty_f
   ASSERT_WORDS(words, WORDS, 30);
 }
 
-Test(buffers, read_only_host_memory_is_never_written) {
+TEST(buffers, read_only_host_memory_is_never_written) {
   static const uint32_t constants[WORDS] = {1, 2, 3}; /* in a segment that can't be written */
   OWNED(queue) queue = test_queue();
   OWNED(buffer) x = wrap_words(constants, WORDS, INTEROP_READ);
@@ -194,7 +194,7 @@ Test(buffers, read_only_host_memory_is_never_written) {
   for (size_t i = 0; i < WORDS; i++) CHECK_EQUAL(words[i], 2 * constants[i]);
 }
 
-Test(buffers, write_only_host_memory_keeps_the_bytes_that_are_not_touched) {
+TEST(buffers, write_only_host_memory_keeps_the_bytes_that_are_not_touched) {
   OWNED(queue) queue = test_queue();
   uint32_t words[WORDS] = {7};
   OWNED(buffer) x = wrap_words(words, WORDS, INTEROP_WRITE);

@@ -51,7 +51,7 @@ static int compare_handles(interop_queue *queue, void *closure) {
   return 0;
 }
 
-Test(callbacks, get_the_same_handles_as_code_outside) { play(compare_handles, INTEROP_READ); }
+TEST(callbacks, get_the_same_handles_as_code_outside) { play(compare_handles, INTEROP_READ); }
 
 static int overreach(interop_queue *queue, void *closure) {
   struct scene *scene = closure;
@@ -66,7 +66,7 @@ static int overreach(interop_queue *queue, void *closure) {
   return 0;
 }
 
-Test(callbacks, get_only_the_buffers_and_access_that_they_declared) { play(overreach, INTEROP_READ); }
+TEST(callbacks, get_only_the_buffers_and_access_that_they_declared) { play(overreach, INTEROP_READ); }
 
 static int try_to_wait(interop_queue *queue, void *closure) {
   struct scene *scene = closure;
@@ -90,7 +90,7 @@ static int try_to_wait(interop_queue *queue, void *closure) {
   return 0;
 }
 
-Test(callbacks, are_refused_calls_that_could_wait) { play(try_to_wait, INTEROP_READ_WRITE); }
+TEST(callbacks, are_refused_calls_that_could_wait) { play(try_to_wait, INTEROP_READ_WRITE); }
 
 struct parcel {
   alignas(max_align_t) char text[200];
@@ -112,7 +112,7 @@ static void destroy_parcel(void *closure) {
   count_call(parcel->destroys);
 }
 
-Test(callbacks, get_an_aligned_copy_of_the_closure_that_is_destroyed_once) {
+TEST(callbacks, get_an_aligned_copy_of_the_closure_that_is_destroyed_once) {
   OWNED(queue) queue = test_queue();
   for (size_t way = 0; way < 4; way++) {
     atomic_int runs = 0, destroys = 0;
@@ -141,7 +141,7 @@ static int release_buffer(interop_queue *queue, void *closure) {
   return 0;
 }
 
-Test(callbacks, defer_releases_until_they_return) {
+TEST(callbacks, defer_releases_until_they_return) {
   OWNED(queue) queue = test_queue();
   for (size_t i = 0; i < COUNT_OF(callback_kinds); i++) {
     uint32_t words[WORDS] = {0};
@@ -161,7 +161,7 @@ static int release_own_queue(interop_queue *queue, void *closure) {
   return 0;
 }
 
-Test(callbacks, may_drop_the_last_reference_to_their_own_queue) {
+TEST(callbacks, may_drop_the_last_reference_to_their_own_queue) {
   OWNED(queue) reader = test_queue();
   for (size_t i = 0; i < COUNT_OF(callback_kinds); i++) {
     interop_queue *queue = test_queue();
@@ -180,7 +180,7 @@ static int note_thread(interop_queue *queue, void *thread) {
   return 0;
 }
 
-Test(callbacks, run_on_the_callers_thread_only_as_a_native_command_with_no_backlog) {
+TEST(callbacks, run_on_the_callers_thread_only_as_a_native_command_with_no_backlog) {
   OWNED(queue) queue = test_queue();
   pthread_t at_once = 0, held = 0, task = 0;
   ASSERT_OK(submit(interop_queue_native_command, queue, note_thread, &at_once, NULL, 0));
@@ -195,7 +195,7 @@ Test(callbacks, run_on_the_callers_thread_only_as_a_native_command_with_no_backl
   CHECK(held && pthread_equal(held, task) && !pthread_equal(task, pthread_self()));
 }
 
-Test(callbacks, a_slow_native_write_precedes_events_and_readers_on_other_queues) {
+TEST(callbacks, a_slow_native_write_precedes_events_and_readers_on_other_queues) {
   OWNED(queue) queue = test_queue();
   OWNED(queue) reader = test_queue();
   OWNED(buffer) x = test_buffer(queue, WORDS, 1);
@@ -214,7 +214,7 @@ static int fill_and_finish(interop_queue *queue, void *buffer) {
   return 0;
 }
 
-Test(callbacks, a_native_fill_in_a_host_task_is_visible_afterwards) {
+TEST(callbacks, a_native_fill_in_a_host_task_is_visible_afterwards) {
   OWNED(queue) queue = test_queue();
   OWNED(queue) reader = test_queue();
   OWNED(buffer) x = test_buffer(queue, WORDS, 1);
@@ -229,7 +229,7 @@ static int read_on_host_and_write_on_device(interop_queue *queue, void *buffer) 
   return fill_and_finish(queue, buffer);
 }
 
-Test(callbacks, a_host_task_can_read_a_buffer_on_the_host_and_write_it_on_the_device) {
+TEST(callbacks, a_host_task_can_read_a_buffer_on_the_host_and_write_it_on_the_device) {
   OWNED(queue) queue = test_queue();
   OWNED(buffer) x = test_buffer(queue, WORDS, 21);
   const interop_arg uses[] = {interop_arg_buffer(x, INTEROP_READ | INTEROP_ON_HOST),
@@ -246,7 +246,7 @@ static int check_arrived(interop_queue *queue, void *words) {
   return 0;
 }
 
-Test(callbacks, a_host_task_runs_after_earlier_work_has_finished) {
+TEST(callbacks, a_host_task_runs_after_earlier_work_has_finished) {
   OWNED(queue) queue = test_queue();
   OWNED(buffer) x = test_buffer(queue, WORDS, 1);
   uint32_t words[WORDS] = {0};

@@ -2,6 +2,7 @@
 #ifndef TESTS_CONFORMANCE_H
 #define TESTS_CONFORMANCE_H
 
+#include "batch.h"
 #include "raw.h"
 
 #include <pthread.h>
@@ -10,8 +11,6 @@
 #include <unistd.h>
 
 enum { WORDS = 256, BYTES = WORDS * sizeof(uint32_t), MOST_DEVICES = 64, WRITE_ANEW = INTEROP_WRITE | INTEROP_DISCARD };
-
-#define SUITE(name) TestSuite(name, .fini = forget_kernels)
 
 /* `OWNED(buffer) x = ...` is released at the end of its scope, or earlier by drop_buffer(&x). */
 #define OWNED(kind) __attribute__((cleanup(drop_##kind), unused)) interop_##kind *
@@ -39,11 +38,13 @@ void check_refusal(interop_status status, interop_status expected, const char *w
 void for_each_peer(void (*check)(interop_queue *home, interop_queue *peer));
 size_t list_devices(interop_device *devices[MOST_DEVICES]);
 interop_queue *queue_on(interop_context *context, interop_device *device);
+/* Like test_queue_elsewhere, but always in the same context, which is kept until release_shared. */
+interop_queue *queue_elsewhere(void);
 interop_context *new_context(void); /* of the device under test */
 
-/* Lends a shared kernel for the queue's context, whose program is built once and kept until forget_kernels. */
+/* Lends a shared kernel for the queue's context, whose program is built once and kept until release_shared. */
 interop_kernel *kernel_for(interop_queue *queue, const char *name);
-void forget_kernels(void);
+
 void run_kernel(interop_queue *queue, const char *name, interop_buffer *x, uint32_t value);
 void run_sum(interop_queue *queue, interop_buffer *to, interop_buffer *a, interop_buffer *b);
 interop_program *build_text(interop_context *context, interop_format format, const char *text, const char *options);

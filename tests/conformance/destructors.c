@@ -3,7 +3,7 @@
 
 SUITE(destructors);
 
-Test(destructors, a_deleter_runs_once_after_gated_work) {
+TEST(destructors, a_deleter_runs_once_after_gated_work) {
   OWNED(queue) queue = test_queue();
   for (int way = 0; way < 3; way++) {
     atomic_int deletions = 0;
@@ -48,12 +48,12 @@ static void check_deleter_after_device_work(interop_queue *home, interop_queue *
   CHECK_EQUAL(witness.deletions, 1);
 }
 
-Test(destructors, a_deleter_runs_after_device_work_on_any_queue) { for_each_peer(check_deleter_after_device_work); }
+TEST(destructors, a_deleter_runs_after_device_work_on_any_queue) { for_each_peer(check_deleter_after_device_work); }
 
 static char journal[8];
 static void write_journal(void *letter) { strncat(journal, letter, 1); }
 
-Test(destructors, deleters_of_an_idle_buffer_run_in_its_last_release_and_last_first) {
+TEST(destructors, deleters_of_an_idle_buffer_run_in_its_last_release_and_last_first) {
   OWNED(queue) queue = test_queue();
   OWNED(buffer) x = test_buffer(queue, WORDS, 1);
   OWNED(buffer) view = test_view(x, 4, 4);
@@ -87,7 +87,7 @@ static void *release_with_deleter(void *queue) {
   return NULL;
 }
 
-Test(destructors, a_deleter_may_wait_for_a_lock_whose_holder_uses_the_library_and_the_driver) {
+TEST(destructors, a_deleter_may_wait_for_a_lock_whose_holder_uses_the_library_and_the_driver) {
   OWNED(queue) queue = test_queue();
   OWNED(queue) own = test_queue();
   pthread_mutex_lock(&interpreter_lock);
@@ -113,7 +113,7 @@ static void *attached(enum raw_kind kind, void *object, const void *key) {
   return kind == RAW_QUEUE ? interop_queue_get_attachment(object, key) : interop_context_get_attachment(object, key);
 }
 
-Test(destructors, an_attachment_is_set_once_and_destroyed_once) {
+TEST(destructors, an_attachment_is_set_once_and_destroyed_once) {
   static const char keys[20];
   OWNED(queue) queue = test_queue();
   for (enum raw_kind kind = RAW_CONTEXT; kind <= RAW_QUEUE; kind++) {
@@ -161,7 +161,7 @@ static void *attach_and_leave(void *closure) {
   return NULL;
 }
 
-Test(destructors, attachments_of_a_short_lived_thread_end_after_the_work_and_before_the_context) {
+TEST(destructors, attachments_of_a_short_lived_thread_end_after_the_work_and_before_the_context) {
   struct plan plan = {.queue = test_queue_elsewhere()};
   join_thread(start_thread(attach_and_leave, &plan));
   OWNED(kernel) slow_add = test_kernel(interop_queue_get_context(plan.queue), "slow_add");
@@ -175,7 +175,7 @@ Test(destructors, attachments_of_a_short_lived_thread_end_after_the_work_and_bef
   CHECK_EQUAL(plan.destroys, 2);
 }
 
-Test(destructors, a_context_lives_as_long_as_anything_made_in_it) {
+TEST(destructors, a_context_lives_as_long_as_anything_made_in_it) {
   for (enum raw_kind kind = RAW_QUEUE; kind < RAW_KIND_COUNT; kind++) {
     atomic_int destroys = 0;
     OWNED(context) context = new_context();

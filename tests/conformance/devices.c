@@ -10,7 +10,7 @@ static interop_device *selected(const char *selector) {
   return device;
 }
 
-Test(devices, report_usable_limits) {
+TEST(devices, report_usable_limits) {
   const interop_device_info *info = interop_device_get_info(test_device());
   CHECK(info->name[0] != '\0');
   CHECK_EQUAL(info->backend, test_backend());
@@ -24,7 +24,7 @@ Test(devices, report_usable_limits) {
   ASSERT_OK(interop_backend_check(info->backend));
 }
 
-Test(devices, are_found_again_by_selector_and_by_native_handle) {
+TEST(devices, are_found_again_by_selector_and_by_native_handle) {
   interop_device *devices[MOST_DEVICES];
   for (size_t i = 0, count = list_devices(devices); i < count; i++) {
     const interop_device_info *info = interop_device_get_info(devices[i]);
@@ -42,7 +42,7 @@ Test(devices, are_found_again_by_selector_and_by_native_handle) {
   }
 }
 
-Test(devices, are_each_listed_by_one_platform) {
+TEST(devices, are_each_listed_by_one_platform) {
   interop_device *devices[MOST_DEVICES];
   interop_platform *platforms[MOST_DEVICES];
   size_t platform_count = 0, listed = 0;
@@ -61,7 +61,7 @@ Test(devices, are_each_listed_by_one_platform) {
   CHECK_EQUAL(listed, list_devices(devices));
 }
 
-Test(devices, lists_give_the_total_and_stay_within_the_capacity) {
+TEST(devices, lists_give_the_total_and_stay_within_the_capacity) {
   interop_device *all[MOST_DEVICES], *two[2] = {NULL, NULL};
   const size_t count = list_devices(all);
   size_t total = 0;
@@ -76,7 +76,7 @@ Test(devices, lists_give_the_total_and_stay_within_the_capacity) {
   CHECK_EQUAL(total, 1);
 }
 
-Test(devices, are_the_same_hardware_when_their_uuids_say_so) {
+TEST(devices, are_the_same_hardware_when_their_uuids_say_so) {
   static const uint8_t unknown[16];
   interop_device *devices[MOST_DEVICES], *device = test_device();
   const uint8_t *uuid = interop_device_get_info(device)->uuid;
@@ -89,7 +89,7 @@ Test(devices, are_the_same_hardware_when_their_uuids_say_so) {
   }
 }
 
-Test(devices, have_one_default_context_that_outlives_every_release) {
+TEST(devices, have_one_default_context_that_outlives_every_release) {
   interop_context *context = test_context();
   interop_context_release(interop_context_retain(context));
   interop_queue_release(test_queue());
@@ -101,11 +101,11 @@ Test(devices, have_one_default_context_that_outlives_every_release) {
   CHECK_EQUAL(interop_context_get_backend(context), test_backend());
 }
 
-Test(devices, in_one_context_share_its_programs_and_buffers) {
+TEST(devices, in_one_context_share_its_programs_and_buffers) {
   interop_device *devices[MOST_DEVICES], *listed[2];
   size_t count = 0;
   ASSERT_OK(interop_platform_get_devices(interop_device_get_platform(test_device()), MOST_DEVICES, devices, &count));
-  if (count < 2) cr_skip_test("the platform has one device");
+  if (count < 2) skip_test("the platform has one device");
   interop_device *pair[] = {devices[1], devices[0]};
   OWNED(context) context = NULL;
   ASSERT_OK(interop_context_create(2, pair, &context));

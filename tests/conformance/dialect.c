@@ -69,7 +69,7 @@ static void launch_dialect(interop_queue *queue, const char *name, interop_range
   ASSERT_OK(interop_queue_launch(queue, kernel, &range, count, args));
 }
 
-Test(dialect, functions_give_the_same_answer_on_the_host) {
+TEST(dialect, functions_give_the_same_answer_on_the_host) {
   OWNED(queue) queue = test_queue();
   OWNED(buffer) integers = new_buffer(queue, BYTES, 0);
   OWNED(buffer) reals = new_buffer(queue, BYTES, 0);
@@ -107,13 +107,13 @@ static void check_ids(interop_queue *queue, interop_range range) {
   free(facts);
 }
 
-Test(dialect, ids_and_sizes_describe_the_range) {
+TEST(dialect, ids_and_sizes_describe_the_range) {
   OWNED(queue) queue = test_queue();
   check_ids(queue, (interop_range){3, {8, 6, 10}, {4, 3, 2}});
   check_ids(queue, (interop_range){2, {35, 33}, {0}});
 }
 
-Test(dialect, local_memory_is_shared_by_a_group_across_a_barrier) {
+TEST(dialect, local_memory_is_shared_by_a_group_across_a_barrier) {
   OWNED(queue) queue = test_queue();
   OWNED(buffer) out = new_buffer(queue, BYTES, 0);
   /* An odd size first, so that the second block has to be aligned. */
@@ -125,7 +125,7 @@ Test(dialect, local_memory_is_shared_by_a_group_across_a_barrier) {
   for (uint32_t i = 0; i < WORDS; i++) CHECK_EQUAL(words[i], (i ^ 31) % 32 + ((i ^ 31) << 8) + ((i ^ 31) << 20));
 }
 
-Test(dialect, atomics_lose_no_update_and_give_the_old_value) {
+TEST(dialect, atomics_lose_no_update_and_give_the_old_value) {
   enum { ITEMS = 2048, GROUP = 32 };
   OWNED(queue) queue = test_queue();
   OWNED(buffer) tickets = test_buffer(queue, 1 + ITEMS, 0);

@@ -4,7 +4,7 @@
 
 SUITE(events);
 
-Test(events, are_pending_until_the_work_before_them_has_finished) {
+TEST(events, are_pending_until_the_work_before_them_has_finished) {
   OWNED(queue) queue = test_queue();
   OWNED(event) before = test_event(queue);
   struct gate *gate = gate_close(queue, NULL);
@@ -19,7 +19,7 @@ Test(events, are_pending_until_the_work_before_them_has_finished) {
   CHECK(has_finished(after));
 }
 
-Test(events, cover_raw_work_and_outlive_their_queue) {
+TEST(events, cover_raw_work_and_outlive_their_queue) {
   OWNED(queue) observer = test_queue();
   OWNED(queue) queue = test_queue();
   const struct raw_queue native = raw_queue_of(queue);
@@ -33,7 +33,7 @@ Test(events, cover_raw_work_and_outlive_their_queue) {
   raw()->destroy(native.place, RAW_MEMORY, memory.handle);
 }
 
-Test(events, give_a_native_handle_only_once_it_stands_for_their_work) {
+TEST(events, give_a_native_handle_only_once_it_stands_for_their_work) {
   OWNED(queue) queue = test_queue();
   OWNED(buffer) x = test_buffer(queue, WORDS, 1);
   const struct raw_span span = span_of(x, queue, INTEROP_READ);
@@ -67,11 +67,11 @@ static void check_unflushed(interop_queue *home, interop_queue *peer) {
   raw()->destroy(place, RAW_QUEUE, source.handle);
 }
 
-Test(events, that_are_adopted_finish_with_no_flush_by_their_owner) { for_each_peer(check_unflushed); }
+TEST(events, that_are_adopted_finish_with_no_flush_by_their_owner) { for_each_peer(check_unflushed); }
 
-Test(events, can_be_depended_on_by_their_own_queue_and_after_they_have_finished) {
+TEST(events, can_be_depended_on_by_their_own_queue_and_after_they_have_finished) {
   OWNED(queue) queue = test_queue();
-  OWNED(queue) other = test_queue_elsewhere();
+  OWNED(queue) other = queue_elsewhere();
   struct gate *gate = gate_close(queue, NULL);
   OWNED(buffer) x = test_buffer(queue, WORDS, 6);
   OWNED(event) filled = test_event(queue);
@@ -83,7 +83,7 @@ Test(events, can_be_depended_on_by_their_own_queue_and_after_they_have_finished)
   ASSERT_FILLED(other, x, 6);
 }
 
-Test(events, of_profiling_queues_give_the_time_between_them) {
+TEST(events, of_profiling_queues_give_the_time_between_them) {
   OWNED(queue) queue = NULL;
   ASSERT_OK(interop_queue_create(NULL, test_device(), INTEROP_QUEUE_PROFILING | INTEROP_QUEUE_HIGH_PRIORITY, &queue));
   OWNED(buffer) x = test_buffer(queue, WORDS, 0);
@@ -104,7 +104,7 @@ Test(events, of_profiling_queues_give_the_time_between_them) {
   OWNED(event) untimed = test_event(plain);
   INVALID("INTEROP_QUEUE_PROFILING", interop_event_get_elapsed(start, untimed, &none));
   INVALID("INTEROP_QUEUE_PROFILING", interop_event_get_elapsed(untimed, end, &none));
-  OWNED(queue) elsewhere = test_queue_elsewhere();
+  OWNED(queue) elsewhere = queue_elsewhere();
   OWNED(queue) distant = NULL;
   ASSERT_OK(
       interop_queue_create(interop_queue_get_context(elsewhere), test_device(), INTEROP_QUEUE_PROFILING, &distant));
@@ -113,7 +113,7 @@ Test(events, of_profiling_queues_give_the_time_between_them) {
   CHECK_EQUAL(none, 0);
 }
 
-Test(events, that_are_transferred_and_released_leave_memory_flat) {
+TEST(events, that_are_transferred_and_released_leave_memory_flat) {
   enum { BATCH = 1000, BATCHES = 100, WARM_UP = 5 };
   OWNED(queue) queue = test_queue();
   const struct raw_queue native = raw_queue_of(queue);

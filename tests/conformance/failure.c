@@ -19,7 +19,7 @@ static void check_unreadable(interop_queue *queue, interop_buffer *buffer) {
   ASSERT_OK(interop_queue_clear_error(queue));
 }
 
-Test(failure, of_a_callback_sticks_to_its_queue_until_it_is_cleared) {
+TEST(failure, of_a_callback_sticks_to_its_queue_until_it_is_cleared) {
   OWNED(queue) queue = test_queue();
   OWNED(queue) other = test_queue();
   OWNED(buffer) x = test_buffer(queue, WORDS, 1);
@@ -64,7 +64,7 @@ Test(failure, of_a_callback_sticks_to_its_queue_until_it_is_cleared) {
   CHECK(has_finished(before));
 }
 
-Test(failure, skips_the_commands_behind_it_and_wakes_every_waiter) {
+TEST(failure, skips_the_commands_behind_it_and_wakes_every_waiter) {
   OWNED(queue) queue = test_queue();
   OWNED(buffer) only_read = test_buffer(queue, WORDS, 1);
   OWNED(buffer) written = test_buffer(queue, WORDS, 2);
@@ -112,7 +112,7 @@ static void check_dependents(interop_queue *home, interop_queue *peer) {
   }
 }
 
-Test(failure, reaches_dependents_on_any_backend) { for_each_peer(check_dependents); }
+TEST(failure, reaches_dependents_on_any_backend) { for_each_peer(check_dependents); }
 
 static void check_overwriting(interop_queue *home, interop_queue *peer) {
   static const uint32_t zeros[WORDS];
@@ -136,9 +136,9 @@ static void check_overwriting(interop_queue *home, interop_queue *peer) {
   }
 }
 
-Test(failure, spoils_a_buffer_until_it_is_overwritten_whole) { for_each_peer(check_overwriting); }
+TEST(failure, spoils_a_buffer_until_it_is_overwritten_whole) { for_each_peer(check_overwriting); }
 
-Test(failure, of_a_reader_spoils_neither_the_buffer_nor_its_next_writer) {
+TEST(failure, of_a_reader_spoils_neither_the_buffer_nor_its_next_writer) {
   OWNED(queue) reader = test_queue();
   OWNED(queue) writer = test_queue();
   OWNED(buffer) x = test_buffer(writer, WORDS, 1);
@@ -151,7 +151,7 @@ Test(failure, of_a_reader_spoils_neither_the_buffer_nor_its_next_writer) {
   FAILED(interop_queue_wait(reader));
 }
 
-Test(failure, does_not_hang_a_release) {
+TEST(failure, does_not_hang_a_release) {
   OWNED(queue) queue = test_queue_elsewhere();
   uint32_t words[WORDS] = {0};
   atomic_int deletions = 0;
@@ -168,7 +168,7 @@ Test(failure, does_not_hang_a_release) {
   ASSERT_WORDS(words, WORDS, 0);
 }
 
-Test(failure, is_not_needed_to_clear_an_error) {
+TEST(failure, is_not_needed_to_clear_an_error) {
   OWNED(queue) queue = test_queue();
   OWNED(buffer) x = test_buffer(queue, WORDS, 1);
   ASSERT_OK(interop_queue_clear_error(queue));

@@ -120,16 +120,16 @@ static void check_graphs(bool native) {
   check_failing_callback();
 }
 
-Test(graphs, replay_what_was_recorded) { check_graphs(test_backend() == INTEROP_BACKEND_CUDA); }
+TEST(graphs, replay_what_was_recorded) { check_graphs(test_backend() == INTEROP_BACKEND_CUDA); }
 
-Test(graphs, replay_the_same_with_native_graphs_disabled) {
+TEST_ALONE(graphs, replay_the_same_with_native_graphs_disabled) {
   setenv("INTEROP_DISABLE", "graphs", 1);
   check_graphs(false);
 }
 
-Test(graphs, keep_the_untouched_bytes_of_a_buffer_that_was_elsewhere) {
+TEST(graphs, keep_the_untouched_bytes_of_a_buffer_that_was_elsewhere) {
   OWNED(queue) queue = test_queue();
-  OWNED(queue) elsewhere = test_queue_elsewhere();
+  OWNED(queue) elsewhere = queue_elsewhere();
   OWNED(buffer) x = test_buffer(queue, WORDS, 0);
   OWNED(buffer) head = test_view(x, 0, 8);
   OWNED(buffer) tail = test_view(x, 8, BYTES - 8);
@@ -149,7 +149,7 @@ Test(graphs, keep_the_untouched_bytes_of_a_buffer_that_was_elsewhere) {
   ASSERT_FILLED(elsewhere, old_y, 4);
 }
 
-Test(graphs, refuse_by_name_what_they_can_not_record_and_go_on) {
+TEST(graphs, refuse_by_name_what_they_can_not_record_and_go_on) {
   OWNED(queue) queue = test_queue();
   OWNED(buffer) x = test_buffer(queue, WORDS, 1);
   OWNED(event) earlier = test_event(queue);
@@ -178,13 +178,13 @@ Test(graphs, refuse_by_name_what_they_can_not_record_and_go_on) {
 
   run_kernel(queue, "mix_in", x, 3);
   OWNED(graph) recorded = end_recording(queue);
-  OWNED(queue) elsewhere = test_queue_elsewhere();
+  OWNED(queue) elsewhere = queue_elsewhere();
   REFUSED(CONTEXT_MISMATCH, "context", interop_queue_replay(elsewhere, recorded));
   ASSERT_OK(interop_queue_replay(queue, recorded));
   ASSERT_FILLED(elsewhere, x, mixed(mixed(1, 2), 3));
 }
 
-Test(graphs, can_be_recorded_behind_a_backlog_and_on_a_queue_that_is_gone) {
+TEST(graphs, can_be_recorded_behind_a_backlog_and_on_a_queue_that_is_gone) {
   OWNED(queue) recorder = test_queue();
   OWNED(queue) queue = test_queue();
   uint32_t words[WORDS] = {0};

@@ -20,6 +20,15 @@ interop_queue *queue_on(interop_context *context, interop_device *device) {
   return queue;
 }
 
+static interop_context *elsewhere;
+
+interop_queue *queue_elsewhere(void) {
+  if (elsewhere) return queue_on(elsewhere, test_device());
+  interop_queue *queue = test_queue_elsewhere();
+  elsewhere = interop_context_retain(interop_queue_get_context(queue));
+  return queue;
+}
+
 interop_context *new_context(void) {
   interop_device *device = test_device();
   interop_context *context = NULL;
@@ -37,7 +46,7 @@ static void check_peer(void (*check)(interop_queue *home, interop_queue *peer), 
 
 void for_each_peer(void (*check)(interop_queue *home, interop_queue *peer)) {
   check_peer(check, test_queue());
-  check_peer(check, test_queue_elsewhere());
+  check_peer(check, queue_elsewhere());
   interop_device *devices[MOST_DEVICES];
   for (size_t i = 0, count = list_devices(devices); i < count; i++)
     if (devices[i] != test_device()) check_peer(check, queue_on(NULL, devices[i]));
@@ -73,9 +82,10 @@ interop_kernel *kernel_for(interop_queue *queue, const char *name) {
   fail_test(__FILE__, __LINE__, "no shared kernel is called %s", name);
 }
 
-void forget_kernels(void) {
+void release_shared(void) {
   for (; kept_count > 0; kept_count--)
     for (size_t i = 0; i < COUNT_OF(kernel_names); i++) drop_kernel(&kept[kept_count - 1][i]);
+  drop_context(&elsewhere);
 }
 
 void run_kernel(interop_queue *queue, const char *name, interop_buffer *x, uint32_t value) {

@@ -27,7 +27,7 @@ static interop_kernel *kernel_named(const char *name) {
 
 static const interop_range one_item = {.dimensions = 1, .global = {1}};
 
-Test(launches, pass_values_of_every_size_at_once_and_from_the_backlog) {
+TEST(launches, pass_values_of_every_size_at_once_and_from_the_backlog) {
   OWNED(queue) queue = test_queue();
   OWNED(kernel) kernel = kernel_named("values");
   for (int held = 0; held < 2; held++) {
@@ -50,7 +50,7 @@ Test(launches, pass_values_of_every_size_at_once_and_from_the_backlog) {
   }
 }
 
-Test(launches, run_exactly_the_work_items_asked_for) {
+TEST(launches, run_exactly_the_work_items_asked_for) {
   static const struct {
     interop_range range;
     uint32_t items;
@@ -81,7 +81,7 @@ static void check_refused_launch(interop_queue *queue, interop_kernel *kernel, c
   ASSERT_OK(interop_queue_wait(queue));
 }
 
-Test(launches, refuse_bad_ranges) {
+TEST(launches, refuse_bad_ranges) {
   OWNED(queue) queue = test_queue();
   OWNED(kernel) kernel = kernel_named("count");
   const size_t most = interop_kernel_get_max_group_size(kernel);
@@ -108,7 +108,7 @@ Test(launches, refuse_bad_ranges) {
   ASSERT_FILLED(queue, items, 0);
 }
 
-Test(launches, refuse_arguments_that_do_not_fit_the_kernel) {
+TEST(launches, refuse_arguments_that_do_not_fit_the_kernel) {
   static const uint8_t bytes[INTEROP_MAX_ARG_BYTES + 1];
   OWNED(queue) queue = test_queue();
   interop_kernel *add = kernel_for(queue, "add");
@@ -143,7 +143,7 @@ Test(launches, refuse_arguments_that_do_not_fit_the_kernel) {
   ASSERT_FILLED(queue, x, 2);
 }
 
-Test(launches, refuse_local_memory_that_the_device_does_not_have) {
+TEST(launches, refuse_local_memory_that_the_device_does_not_have) {
   OWNED(queue) queue = test_queue();
   OWNED(kernel) kernel = kernel_named("scratch");
   OWNED(buffer) out = test_buffer(queue, 1, 0);
@@ -175,4 +175,4 @@ static void check_foreign_kernel(interop_queue *home, interop_queue *peer) {
   ASSERT_FILLED(peer, x, 1);
 }
 
-Test(launches, refuse_a_kernel_of_another_context_or_backend) { for_each_peer(check_foreign_kernel); }
+TEST(launches, refuse_a_kernel_of_another_context_or_backend) { for_each_peer(check_foreign_kernel); }

@@ -53,12 +53,12 @@ static void check_routes(interop_queue *home, interop_queue *peer) {
   }
 }
 
-Test(migration, keeps_native_handles_and_brings_them_the_newest_contents) {
+TEST(migration, keeps_native_handles_and_brings_them_the_newest_contents) {
   for_each_peer(check_round_trips);
   for_each_peer(check_routes);
 }
 
-Test(migration, gives_the_same_results_with_the_fast_routes_disabled) {
+TEST_ALONE(migration, gives_the_same_results_with_the_fast_routes_disabled) {
   setenv("INTEROP_DISABLE", "sharing,peer", 1);
   for_each_peer(check_round_trips);
   for_each_peer(check_routes);
@@ -83,7 +83,7 @@ static void check_neighbours(interop_queue *home, interop_queue *peer) {
   }
 }
 
-Test(migration, keeps_the_neighbours_of_a_view_that_is_discarded) { for_each_peer(check_neighbours); }
+TEST(migration, keeps_the_neighbours_of_a_view_that_is_discarded) { for_each_peer(check_neighbours); }
 
 static void check_discard_beside_read(interop_queue *home, interop_queue *peer) {
   OWNED(buffer) x = test_buffer(peer, WORDS, 100);
@@ -92,12 +92,12 @@ static void check_discard_beside_read(interop_queue *home, interop_queue *peer) 
   ASSERT_FILLED(home, x, 8);
 }
 
-Test(migration, is_not_skipped_for_a_discard_that_another_argument_reads) { for_each_peer(check_discard_beside_read); }
+TEST(migration, is_not_skipped_for_a_discard_that_another_argument_reads) { for_each_peer(check_discard_beside_read); }
 
 /* A raw write under a read-only loan breaks the rules, and so shows whether a copy was refreshed. */
-Test(migration, leaves_fresh_and_discarded_copies_alone) {
+TEST(migration, leaves_fresh_and_discarded_copies_alone) {
   OWNED(queue) home = test_queue();
-  OWNED(queue) peer = test_queue_elsewhere();
+  OWNED(queue) peer = queue_elsewhere();
   OWNED(buffer) x = test_buffer(home, WORDS, 1);
   raw_fill(peer, x, INTEROP_READ, 77);
   ASSERT_FILLED(home, x, 1);
@@ -132,9 +132,9 @@ static void check_coming_home(interop_queue *home, interop_queue *peer) {
   ASSERT_WORDS(words, WORDS, 3);
 }
 
-Test(migration, brings_borrowed_memory_its_newest_contents_on_release) { for_each_peer(check_coming_home); }
+TEST(migration, brings_borrowed_memory_its_newest_contents_on_release) { for_each_peer(check_coming_home); }
 
-Test(migration, returns_host_writes_to_borrowed_memory_on_release) {
+TEST(migration, returns_host_writes_to_borrowed_memory_on_release) {
   OWNED(queue) queue = test_queue();
   const struct raw_queue native = raw_queue_of(queue);
   const struct raw_span memory = {raw()->memory_create(native.place, BYTES), 0};
@@ -163,16 +163,16 @@ static void check_large(interop_queue *home, interop_queue *peer) {
     if (large[i] != i) CHECK_EQUAL(large[i], i);
 }
 
-Test(migration, moves_a_buffer_larger_than_the_staging_memory) {
+TEST(migration, moves_a_buffer_larger_than_the_staging_memory) {
   large = malloc(LARGE * sizeof *large);
   CHECK(large);
   for_each_peer(check_large);
   free(large);
 }
 
-Test(migration, passes_one_buffer_around_every_device) {
+TEST(migration, passes_one_buffer_around_every_device) {
   interop_device *devices[MOST_DEVICES];
-  interop_queue *queues[MOST_DEVICES + 2] = {test_queue_elsewhere(), test_queue_elsewhere()};
+  interop_queue *queues[MOST_DEVICES + 2] = {queue_elsewhere(), test_queue_elsewhere()};
   const size_t count = list_devices(devices) + 2;
   for (size_t i = 2; i < count; i++) queues[i] = queue_on(NULL, devices[i - 2]);
   OWNED(queue) home = test_queue();

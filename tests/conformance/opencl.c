@@ -3,11 +3,11 @@
 #include "raw_opencl.h"
 
 static void require_opencl(void) {
-  if (test_backend() != INTEROP_BACKEND_OPENCL) cr_skip_test("the device isn't an OpenCL one");
+  if (test_backend() != INTEROP_BACKEND_OPENCL) skip_test("the device isn't an OpenCL one");
   raw();
 }
 
-TestSuite(opencl, .init = require_opencl, .fini = forget_kernels);
+SUITE_WITH(opencl, require_opencl, NULL);
 
 static interop_event *adopt_user_event(interop_queue *queue, cl_event *native) {
   *native = cl.CreateUserEvent(raw_queue_of(queue).place.context, NULL);
@@ -39,9 +39,9 @@ static void check_user_events(interop_queue *home, interop_queue *peer) {
   }
 }
 
-Test(opencl, pending_user_events_hold_any_queue_until_all_are_complete) { for_each_peer(check_user_events); }
+TEST(opencl, pending_user_events_hold_any_queue_until_all_are_complete) { for_each_peer(check_user_events); }
 
-Test(opencl, a_user_event_that_fails_before_or_after_submission_fails_its_dependents) {
+TEST(opencl, a_user_event_that_fails_before_or_after_submission_fails_its_dependents) {
   OWNED(queue) queue = test_queue();
   for (int early = 0; early < 2; early++) {
     cl_event native = NULL;
@@ -60,12 +60,12 @@ Test(opencl, a_user_event_that_fails_before_or_after_submission_fails_its_depend
   }
 }
 
-Test(opencl, a_native_command_is_submitted_without_waiting_for_its_device_work) {
+TEST(opencl, a_native_command_is_submitted_without_waiting_for_its_device_work) {
+  if (strstr(interop_device_get_info(test_device())->name, "Oclgrind")) skip_test("it blocks in clFlush");
   OWNED(queue) queue = test_queue();
   OWNED(queue) reader = test_queue();
   OWNED(buffer) x = test_buffer(queue, WORDS, 1);
   const struct raw_queue native = raw_queue_of(queue);
-  if (strstr(interop_device_get_info(test_device())->name, "Oclgrind")) cr_skip_test("it blocks in clFlush");
   cl_event hold = cl.CreateUserEvent(native.place.context, NULL);
   CHECK_CL(cl.EnqueueMarkerWithWaitList(native.handle, 1, &hold, NULL));
   ASSERT_OK(native_fill(queue, x, INTEROP_WRITE, 2, 0));
@@ -78,11 +78,11 @@ Test(opencl, a_native_command_is_submitted_without_waiting_for_its_device_work) 
   ASSERT_FILLED(reader, copy, 2);
 }
 
-Test(opencl, an_out_of_order_queue_runs_library_commands_in_order) {
+TEST(opencl, an_out_of_order_queue_runs_library_commands_in_order) {
   const struct raw_place place = raw_place_of(test_context(), test_device());
   cl_command_queue native = cl.CreateCommandQueue(place.context, raw_opencl_device(place.device),
                                                   CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE, NULL);
-  if (!native) cr_skip_test("the device has no out-of-order queues");
+  if (!native) skip_test("the device has no out-of-order queues");
   OWNED(queue) queue = NULL;
   ASSERT_OK(interop_opencl_queue_make_from_native(NULL, native, INTEROP_TRANSFER, &queue));
   OWNED(buffer) x = new_buffer(queue, BYTES, 0);
@@ -99,7 +99,7 @@ Test(opencl, an_out_of_order_queue_runs_library_commands_in_order) {
   }
 }
 
-Test(opencl, a_view_is_lent_with_an_offset_or_as_an_aligned_sub_buffer) {
+TEST(opencl, a_view_is_lent_with_an_offset_or_as_an_aligned_sub_buffer) {
   const size_t alignment = interop_device_get_info(test_device())->view_alignment;
   OWNED(queue) queue = test_queue();
   OWNED(buffer) x = test_buffer(queue, (alignment + BYTES) / 4, 1);
@@ -122,7 +122,7 @@ Test(opencl, a_view_is_lent_with_an_offset_or_as_an_aligned_sub_buffer) {
   ASSERT_FILLED(queue, head, 1);
 }
 
-Test(opencl, an_adopted_sub_buffer_has_its_own_size_and_takes_views) {
+TEST(opencl, an_adopted_sub_buffer_has_its_own_size_and_takes_views) {
   const size_t alignment = interop_device_get_info(test_device())->view_alignment;
   OWNED(queue) queue = test_queue();
   const struct raw_queue native = raw_queue_of(queue);
@@ -141,9 +141,9 @@ Test(opencl, an_adopted_sub_buffer_has_its_own_size_and_takes_views) {
   CHECK_CL(cl.ReleaseMemObject(whole));
 }
 
-Test(opencl, a_null_context_stands_for_the_handles_own) {
+TEST(opencl, a_null_context_stands_for_the_handles_own) {
   OWNED(queue) in_default = test_queue();
-  OWNED(queue) elsewhere = test_queue_elsewhere();
+  OWNED(queue) elsewhere = queue_elsewhere();
   for (enum raw_kind kind = RAW_QUEUE; kind < RAW_KIND_COUNT; kind++) {
     for (int is_default = 0; is_default < 2 && kind != RAW_MEMORY; is_default++) {
       struct specimen specimen = specimen_create(is_default ? in_default : elsewhere, kind, INTEROP_TRANSFER);
@@ -163,7 +163,7 @@ Test(opencl, a_null_context_stands_for_the_handles_own) {
   }
 }
 
-Test(opencl, an_adopted_kernel_takes_a_buffer_a_float_an_int_and_a_struct) {
+TEST(opencl, an_adopted_kernel_takes_a_buffer_a_float_an_int_and_a_struct) {
   static const char source[] = "typedef struct { int whole; float part; } pair;\n"
                                "kernel void blend(global uint *x, float a, int b, pair c) {\n"
                                "  x[get_global_id(0)] = (uint)(a * c.part) + b + c.whole; }\n"
@@ -196,7 +196,7 @@ Test(opencl, an_adopted_kernel_takes_a_buffer_a_float_an_int_and_a_struct) {
   }
 }
 
-Test(opencl, a_programs_binary_loads_again) {
+TEST(opencl, a_programs_binary_loads_again) {
   OWNED(queue) queue = test_queue();
   cl_program native = raw()->program_create(raw_queue_of(queue).place);
   size_t size = 0;
@@ -210,7 +210,7 @@ Test(opencl, a_programs_binary_loads_again) {
   object_use(queue, RAW_PROGRAM, program);
 }
 
-Test(opencl, handles_that_the_library_can_not_use_are_refused) {
+TEST(opencl, handles_that_the_library_can_not_use_are_refused) {
   OWNED(queue) queue = test_queue();
   cl_context context = raw_queue_of(queue).place.context;
   interop_program *program = NULL;

@@ -50,7 +50,7 @@ static void check_hazards(interop_queue *home, interop_queue *peer) {
   }
 }
 
-Test(order, reads_follow_writes_and_writes_follow_both) { for_each_peer(check_hazards); }
+TEST(order, reads_follow_writes_and_writes_follow_both) { for_each_peer(check_hazards); }
 
 /* k is a kernel and t a host task, on the home queue; capitals are on the peer. */
 static void check_sequences(interop_queue *home, interop_queue *peer) {
@@ -70,7 +70,7 @@ static void check_sequences(interop_queue *home, interop_queue *peer) {
   }
 }
 
-Test(order, kernels_and_host_tasks_alternate_between_contexts) { for_each_peer(check_sequences); }
+TEST(order, kernels_and_host_tasks_alternate_between_contexts) { for_each_peer(check_sequences); }
 
 static void check_native_rounds(interop_queue *home, interop_queue *peer) {
   const uint32_t rounds = interop_queue_get_context(home) == interop_queue_get_context(peer) ? 1000 : 50;
@@ -83,9 +83,9 @@ static void check_native_rounds(interop_queue *home, interop_queue *peer) {
   ASSERT_FILLED(peer, total, rounds * (rounds + 1) / 2);
 }
 
-Test(order, native_work_on_one_queue_precedes_its_readers_on_another) { for_each_peer(check_native_rounds); }
+TEST(order, native_work_on_one_queue_precedes_its_readers_on_another) { for_each_peer(check_native_rounds); }
 
-Test(order, a_write_follows_the_reads_of_many_queues) {
+TEST(order, a_write_follows_the_reads_of_many_queues) {
   enum { READERS = 20 };
   OWNED(queue) writer = test_queue();
   OWNED(buffer) x = test_buffer(writer, WORDS, 1);
@@ -110,7 +110,7 @@ Test(order, a_write_follows_the_reads_of_many_queues) {
   ASSERT_FILLED(writer, x, 2);
 }
 
-Test(order, readers_and_unrelated_work_do_not_wait_for_each_other) {
+TEST(order, readers_and_unrelated_work_do_not_wait_for_each_other) {
   OWNED(queue) held = test_queue();
   OWNED(queue) free_running = test_queue();
   OWNED(buffer) x = test_buffer(held, WORDS, 1);
@@ -124,7 +124,7 @@ Test(order, readers_and_unrelated_work_do_not_wait_for_each_other) {
   ASSERT_FILLED(held, copy, 1);
 }
 
-Test(order, survives_the_release_of_the_queue_that_wrote) {
+TEST(order, survives_the_release_of_the_queue_that_wrote) {
   OWNED(queue) reader = test_queue();
   for (int borrowed = 0; borrowed < 2; borrowed++) {
     const struct raw_place place = raw_queue_of(reader).place;
@@ -155,9 +155,9 @@ static void check_event_dependency(interop_queue *home, interop_queue *peer) {
   }
 }
 
-Test(order, comes_from_an_event_of_any_backend) { for_each_peer(check_event_dependency); }
+TEST(order, comes_from_an_event_of_any_backend) { for_each_peer(check_event_dependency); }
 
-Test(order, comes_from_events_of_three_native_queues_finishing_in_any_order) {
+TEST(order, comes_from_events_of_three_native_queues_finishing_in_any_order) {
   static const uint32_t lengths[][3] = {{1, 2, 3}, {1, 3, 2}, {2, 1, 3}, {2, 3, 1}, {3, 1, 2}, {3, 2, 1}};
   OWNED(queue) queue = test_queue();
   const struct raw_place place = raw_queue_of(queue).place;

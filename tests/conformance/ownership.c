@@ -29,7 +29,7 @@ static void adopt_use_and_release(interop_queue *queue, const struct specimen *s
   settle(queue);
 }
 
-Test(ownership, borrowing_leaves_the_handle_as_it_was) {
+TEST(ownership, borrowing_leaves_the_handle_as_it_was) {
   OWNED(queue) queue = test_queue();
   FOR_EACH_KIND(kind) {
     const struct specimen specimen = specimen_create(queue, kind, INTEROP_BORROW);
@@ -40,7 +40,7 @@ Test(ownership, borrowing_leaves_the_handle_as_it_was) {
   }
 }
 
-Test(ownership, a_transfer_ends_in_exactly_one_native_release) {
+TEST(ownership, a_transfer_ends_in_exactly_one_native_release) {
   OWNED(queue) queue = test_queue();
   const bool counted = raw()->retain != NULL;
   FOR_EACH_KIND(kind) {
@@ -56,7 +56,7 @@ Test(ownership, a_transfer_ends_in_exactly_one_native_release) {
   }
 }
 
-Test(ownership, a_refused_transfer_leaves_the_handle_with_the_caller) {
+TEST(ownership, a_refused_transfer_leaves_the_handle_with_the_caller) {
   OWNED(queue) queue = test_queue();
   FOR_EACH_KIND(kind) {
     struct specimen specimen = specimen_create(queue, kind, INTEROP_TRANSFER);
@@ -76,10 +76,10 @@ Test(ownership, a_refused_transfer_leaves_the_handle_with_the_caller) {
   }
 }
 
-Test(ownership, a_handle_of_another_context_is_refused_where_the_driver_can_tell) {
+TEST(ownership, a_handle_of_another_context_is_refused_where_the_driver_can_tell) {
   const interop_backend backend = test_backend();
   OWNED(queue) queue = test_queue();
-  OWNED(queue) elsewhere = test_queue_elsewhere();
+  OWNED(queue) elsewhere = queue_elsewhere();
   FOR_EACH_KIND(kind) {
     const bool can_tell = backend == INTEROP_BACKEND_OPENCL || (backend == INTEROP_BACKEND_CUDA && kind == RAW_QUEUE);
     if (kind == RAW_CONTEXT || !(can_tell || kind == RAW_MEMORY)) continue;
@@ -93,8 +93,8 @@ Test(ownership, a_handle_of_another_context_is_refused_where_the_driver_can_tell
   }
 }
 
-Test(ownership, the_owner_of_a_counted_handle_may_release_first) {
-  if (!raw()->retain) cr_skip_test("the driver counts no references");
+TEST(ownership, the_owner_of_a_counted_handle_may_release_first) {
+  if (!raw()->retain) skip_test("the driver counts no references");
   OWNED(queue) queue = test_queue();
   FOR_EACH_KIND(kind) {
     const struct specimen specimen = specimen_create(queue, kind, INTEROP_BORROW);
@@ -109,7 +109,7 @@ Test(ownership, the_owner_of_a_counted_handle_may_release_first) {
   }
 }
 
-Test(ownership, get_native_lends_one_handle_that_ends_with_its_object) {
+TEST(ownership, get_native_lends_one_handle_that_ends_with_its_object) {
   OWNED(queue) queue = test_queue();
   FOR_EACH_KIND(kind) {
     void *object = object_create(queue, kind);
@@ -151,7 +151,7 @@ static void submit_use(interop_queue *queue, enum raw_kind kind, void *object, i
 
 static const enum raw_kind used_by_commands[] = {RAW_MEMORY, RAW_EVENT, RAW_PROGRAM, RAW_KERNEL};
 
-Test(ownership, what_the_library_owns_can_be_released_while_work_on_it_is_held_or_running) {
+TEST(ownership, what_the_library_owns_can_be_released_while_work_on_it_is_held_or_running) {
   OWNED(queue) queue = test_queue();
   for (size_t i = 0; i < 2 * COUNT_OF(used_by_commands); i++) {
     const enum raw_kind kind = used_by_commands[i / 2];
@@ -165,7 +165,7 @@ Test(ownership, what_the_library_owns_can_be_released_while_work_on_it_is_held_o
   }
 }
 
-Test(ownership, transferred_memory_is_destroyed_after_its_work) {
+TEST(ownership, transferred_memory_is_destroyed_after_its_work) {
   OWNED(queue) queue = test_queue();
   const struct specimen memory = specimen_create(queue, RAW_MEMORY, INTEROP_TRANSFER);
   const long kept = raw()->retain != NULL;
@@ -182,7 +182,7 @@ Test(ownership, transferred_memory_is_destroyed_after_its_work) {
   specimen_destroy(&memory, kept);
 }
 
-Test(ownership, a_borrowed_handle_is_not_needed_after_the_release_of_its_object) {
+TEST(ownership, a_borrowed_handle_is_not_needed_after_the_release_of_its_object) {
   OWNED(queue) queue = test_queue();
   kernel_for(queue, "add");
   for (size_t i = 0; i < COUNT_OF(used_by_commands); i++) {
@@ -200,7 +200,7 @@ Test(ownership, a_borrowed_handle_is_not_needed_after_the_release_of_its_object)
   }
 }
 
-Test(ownership, a_borrowed_context_can_be_destroyed_as_soon_as_it_is_released) {
+TEST(ownership, a_borrowed_context_can_be_destroyed_as_soon_as_it_is_released) {
   OWNED(queue) outside = test_queue();
   const struct specimen specimen = specimen_create(outside, RAW_CONTEXT, INTEROP_BORROW);
   OWNED(context) context = specimen_adopt(&specimen);
@@ -220,7 +220,7 @@ Test(ownership, a_borrowed_context_can_be_destroyed_as_soon_as_it_is_released) {
   settle(outside);
 }
 
-Test(ownership, adopted_memory_has_the_same_bytes_on_both_sides) {
+TEST(ownership, adopted_memory_has_the_same_bytes_on_both_sides) {
   OWNED(queue) queue = test_queue();
   OWNED(queue) other = test_queue();
   const struct raw_queue native = raw_queue_of(queue);

@@ -13,7 +13,7 @@ void work(void) {
   host_mix(queue, x, 3);
   ASSERT_FILLED(queue, x, mixed(mixed(1, 2), 3));
   ASSERT_ERROR(INVALID_ARGUMENT, "queue", interop_queue_wait(NULL));
-  forget_kernels();
+  release_shared();
 }
 
 /* There and back, and the second read in each place finds its copy fresh. */

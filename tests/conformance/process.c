@@ -25,13 +25,13 @@ static size_t count_threads(void) {
   return count;
 }
 
-Test(process, loading_the_library_opens_no_driver) {
+TEST_ALONE(process, loading_the_library_opens_no_driver) {
   static const char *const drivers[] = {"libcuda.so.1", "libOpenCL.so.1", "libze_loader.so.1"};
   CHECK_EQUAL(interop_version(), INTEROP_VERSION);
   for (size_t i = 0; i < COUNT_OF(drivers); i++) CHECK(!dlopen(drivers[i], RTLD_LAZY | RTLD_NOLOAD));
 }
 
-Test(process, a_queue_has_a_thread_only_from_its_first_backlog_to_its_release) {
+TEST(process, a_queue_has_a_thread_only_from_its_first_backlog_to_its_release) {
   enum { QUEUES = 16 };
   OWNED(queue) first = test_queue();
   OWNED(buffer) x = test_buffer(first, WORDS, 0);
@@ -49,7 +49,7 @@ Test(process, a_queue_has_a_thread_only_from_its_first_backlog_to_its_release) {
   while (count_threads() >= before + QUEUES / 2) usleep(1000);
 }
 
-Test(process, a_forked_child_is_refused_at_once_and_its_releases_are_quiet) {
+TEST(process, a_forked_child_is_refused_at_once_and_its_releases_are_quiet) {
   OWNED(queue) queue = test_queue();
   void *objects[RAW_KIND_COUNT];
   FOR_EACH_KIND(kind) objects[kind] = object_create(queue, kind);
@@ -108,11 +108,11 @@ static void check_quiet_in_plugin(char *function, char *mode) {
   fclose(output);
 }
 
-Test(process, a_plugin_can_be_loaded_and_unloaded_repeatedly) { check_quiet_in_plugin("work", "reload"); }
+TEST(process, a_plugin_can_be_loaded_and_unloaded_repeatedly) { check_quiet_in_plugin("work", "reload"); }
 
-Test(process, exit_with_transferred_handles_and_a_backlog_is_quiet) { check_quiet_in_plugin("abandon", "keep"); }
+TEST(process, exit_with_transferred_handles_and_a_backlog_is_quiet) { check_quiet_in_plugin("abandon", "keep"); }
 
-Test(process, releases_from_exit_handlers_and_static_destructors_are_quiet) {
+TEST(process, releases_from_exit_handlers_and_static_destructors_are_quiet) {
   check_quiet_in_plugin("release_at_exit", "keep");
 }
 
@@ -122,9 +122,9 @@ static size_t count_matches(const char *text, const char *words) {
   return count;
 }
 
-Test(process, the_trace_shows_every_migration_with_the_route_that_was_predicted) {
+TEST(process, the_trace_shows_every_migration_with_the_route_that_was_predicted) {
   OWNED(queue) home = test_queue();
-  OWNED(queue) elsewhere = test_queue_elsewhere();
+  OWNED(queue) elsewhere = queue_elsewhere();
   interop_route route = INTEROP_ROUTE_SAME_MEMORY;
   ASSERT_OK(interop_queue_get_route(home, elsewhere, 0, &route));
 
@@ -133,6 +133,7 @@ Test(process, the_trace_shows_every_migration_with_the_route_that_was_predicted)
   CHECK_EQUAL(close(mkstemp(path)), 0);
   setenv("INTEROP_TRACE", path, 1);
   check_quiet_in_plugin("migrate", "keep");
+  unsetenv("INTEROP_TRACE");
   FILE *file = fopen(path, "r");
   CHECK(file && fread(trace, 1, sizeof trace - 1, file) > 0 && fclose(file) == 0 && unlink(path) == 0);
   snprintf(expected, sizeof expected, "\"route\":\"%s\",\"bytes\":%d", interop_route_name(route), BYTES);
@@ -140,7 +141,7 @@ Test(process, the_trace_shows_every_migration_with_the_route_that_was_predicted)
   CHECK_EQUAL(count_matches(trace, "\"route\""), 2);
 }
 
-Test(process, without_an_opencl_platform_the_reason_is_readable_and_the_rest_works) {
+TEST_ALONE(process, without_an_opencl_platform_the_reason_is_readable_and_the_rest_works) {
   char folder[] = "/tmp/interop-test-XXXXXX";
   CHECK(mkdtemp(folder));
   setenv("OCL_ICD_VENDORS", folder, 1);

@@ -20,7 +20,7 @@ static interop_status try_build(interop_format format, const void *code, size_t 
   return status;
 }
 
-Test(programs, and_kernels_describe_themselves) {
+TEST(programs, and_kernels_describe_themselves) {
   OWNED(program) program = test_program(test_context());
   CHECK_EQUAL(interop_program_get_backend(program), test_backend());
   CHECK(interop_program_get_context(program) == test_context());
@@ -39,7 +39,7 @@ Test(programs, and_kernels_describe_themselves) {
   CHECK(most >= 1 && most <= interop_device_get_info(test_device())->max_group_size);
 }
 
-Test(programs, take_source_as_editors_save_it) {
+TEST(programs, take_source_as_editors_save_it) {
   static const char source[] = "\xef\xbb\xbf#include <interop/dialect.h>\r\n"
                                "  #  include \"interop/dialect.h\" // again\r\n"
                                "#define TWICE(x) \\\r\n"
@@ -62,7 +62,7 @@ Test(programs, take_source_as_editors_save_it) {
   check_adds(terminated, 3, 8);
 }
 
-Test(programs, find_headers_in_the_folders_that_the_options_name) {
+TEST(programs, find_headers_in_the_folders_that_the_options_name) {
   char folder[] = "/tmp/interop-test-XXXXXX", path[64], options[64];
   CHECK(mkdtemp(folder));
   snprintf(path, sizeof path, "%s/greeting.h", folder);
@@ -75,7 +75,7 @@ Test(programs, find_headers_in_the_folders_that_the_options_name) {
   ASSERT_ERROR(BUILD, "the header was found", status);
 }
 
-Test(programs, take_their_backends_own_language_and_refuse_the_other) {
+TEST(programs, take_their_backends_own_language_and_refuse_the_other) {
   static const char opencl[] =
       "\xef\xbb\xbfkernel void add(global uint *x, uint value) {\r\n x[get_global_id(0)] += value; }";
   static const char cuda[] = "\xef\xbb\xbf"
@@ -92,7 +92,7 @@ Test(programs, take_their_backends_own_language_and_refuse_the_other) {
     ASSERT_ERROR(UNSUPPORTED, "CUDA", try_build(INTEROP_FORMAT_CUDA_C, cuda, sizeof cuda, NULL));
 }
 
-Test(programs, that_do_not_compile_give_the_log_with_the_users_line_numbers) {
+TEST(programs, that_do_not_compile_give_the_log_with_the_users_line_numbers) {
   static const char source[] = "#include <interop/dialect.h>\n\n\n\n\n\n"
                                "INTEROP_KERNEL void broken(INTEROP_GLOBAL int *x) { x[0] = no_such_name; }\n";
   ASSERT_ERROR(BUILD, "no_such_name", try_build(INTEROP_FORMAT_PORTABLE, source, sizeof source, NULL));
@@ -103,7 +103,7 @@ Test(programs, that_do_not_compile_give_the_log_with_the_users_line_numbers) {
                try_build(INTEROP_FORMAT_PORTABLE, test_kernel_source, strlen(test_kernel_source), "--no-such-option"));
 }
 
-Test(programs, refuse_truncated_and_foreign_binaries) {
+TEST(programs, refuse_truncated_and_foreign_binaries) {
   /* A header, two capabilities, and an instruction that claims more words than follow. */
   static const uint32_t spirv[] = {0x07230203, 0x00010000, 0, 10, 0, 0x00020011, 4, 0x00020011, 6, 0x0005000b, 1};
   static const uint8_t elf[64] = {

@@ -2,7 +2,7 @@
 
 SUITE(queues);
 
-Test(queues, alternate_raw_and_library_calls_in_program_order) {
+TEST(queues, alternate_raw_and_library_calls_in_program_order) {
   OWNED(queue) created = test_queue();
   const struct raw_place place = raw_queue_of(created).place;
   OWNED(queue) adopted = adopt_on(created, RAW_QUEUE, raw()->queue_create(place), INTEROP_TRANSFER);
@@ -23,7 +23,7 @@ Test(queues, alternate_raw_and_library_calls_in_program_order) {
   }
 }
 
-Test(queues, flush_their_backlog_before_raw_work_can_follow) {
+TEST(queues, flush_their_backlog_before_raw_work_can_follow) {
   OWNED(queue) queue = test_queue();
   OWNED(buffer) x = test_buffer(queue, WORDS, 0);
   const struct raw_queue native = raw_queue_of(queue);
@@ -39,7 +39,7 @@ Test(queues, flush_their_backlog_before_raw_work_can_follow) {
   }
 }
 
-Test(queues, wait_for_raw_work_too) {
+TEST(queues, wait_for_raw_work_too) {
   OWNED(queue) queue = test_queue();
   OWNED(queue) observer = test_queue();
   const struct raw_queue native = raw_queue_of(queue);
@@ -53,7 +53,7 @@ Test(queues, wait_for_raw_work_too) {
   raw()->destroy(native.place, RAW_MEMORY, memory.handle);
 }
 
-Test(queues, order_other_queues_after_raw_work_on_a_lent_buffer) {
+TEST(queues, order_other_queues_after_raw_work_on_a_lent_buffer) {
   OWNED(queue) queue = test_queue();
   OWNED(queue) other = test_queue();
   OWNED(buffer) x = test_buffer(queue, WORDS, 0);
@@ -68,9 +68,9 @@ Test(queues, order_other_queues_after_raw_work_on_a_lent_buffer) {
   }
 }
 
-Test(queues, take_every_command_while_a_host_task_blocks) {
+TEST(queues, take_every_command_while_a_host_task_blocks) {
   OWNED(queue) queue = test_queue();
-  OWNED(queue) elsewhere = test_queue_elsewhere();
+  OWNED(queue) elsewhere = queue_elsewhere();
   uint32_t source[WORDS], result[WORDS] = {0};
   for (size_t i = 0; i < WORDS; i++) source[i] = 2;
   struct gate *gate = gate_close(queue, NULL);
@@ -96,7 +96,7 @@ Test(queues, take_every_command_while_a_host_task_blocks) {
   ASSERT_WORDS(result, WORDS, mixed(5, 4));
 }
 
-Test(queues, copy_the_arguments_of_commands_that_have_to_wait) {
+TEST(queues, copy_the_arguments_of_commands_that_have_to_wait) {
   OWNED(queue) queue = test_queue();
   OWNED(buffer) x = new_buffer(queue, BYTES, 0);
   OWNED(buffer) decoy = test_buffer(queue, WORDS, 0);
@@ -115,7 +115,7 @@ Test(queues, copy_the_arguments_of_commands_that_have_to_wait) {
   ASSERT_FILLED(queue, decoy, 0);
 }
 
-Test(queues, keep_a_long_backlog_in_order) {
+TEST(queues, keep_a_long_backlog_in_order) {
   OWNED(queue) queue = test_queue();
   OWNED(buffer) x = test_buffer(queue, WORDS, 1);
   uint32_t expected = 1;
@@ -128,7 +128,7 @@ Test(queues, keep_a_long_backlog_in_order) {
   ASSERT_FILLED(queue, x, expected);
 }
 
-Test(queues, are_flushed_by_their_last_release) {
+TEST(queues, are_flushed_by_their_last_release) {
   OWNED(queue) queue = test_queue();
   atomic_int runs = 0;
   struct gate *gate = gate_close(queue, NULL);
@@ -164,7 +164,7 @@ static void *work(void *argument) {
   return NULL;
 }
 
-Test(queues, kernels_and_buffers_can_be_shared_by_threads) {
+TEST(queues, kernels_and_buffers_can_be_shared_by_threads) {
   OWNED(queue) queue = test_queue();
   OWNED(buffer) shared = test_buffer(queue, WORDS, 0);
   struct worker workers[THREADS];
@@ -200,7 +200,7 @@ static void *submit_callbacks(void *queue) {
   return NULL;
 }
 
-Test(queues, never_run_two_of_their_callbacks_at_once) {
+TEST(queues, never_run_two_of_their_callbacks_at_once) {
   OWNED(queue) queue = test_queue();
   pthread_t threads[THREADS];
   for (size_t i = 0; i < THREADS; i++) threads[i] = start_thread(submit_callbacks, queue);

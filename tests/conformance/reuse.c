@@ -24,11 +24,11 @@ static void check_no_early_reuse(void) {
   }
 }
 
-Test(reuse, never_hands_out_memory_that_is_still_in_use) { check_no_early_reuse(); }
+TEST(reuse, never_hands_out_memory_that_is_still_in_use) { check_no_early_reuse(); }
 
 /* How many of `count` released buffers still hold their native context, where the driver counts that. */
 static long count_kept(size_t count, size_t size) {
-  if (!raw()->retain) cr_skip_test("only a reference count shows what the pool keeps");
+  if (!raw()->retain) skip_test("only a reference count shows what the pool keeps");
   OWNED(queue) queue = test_queue_elsewhere();
   const struct raw_place place = raw_queue_of(queue).place;
   const long before = raw()->references(place, RAW_CONTEXT, place.context);
@@ -36,28 +36,26 @@ static long count_kept(size_t count, size_t size) {
   for (size_t i = 0; i < count; i++) buffers[i] = new_buffer(queue, size, 0);
   const long live = raw()->references(place, RAW_CONTEXT, place.context) - before;
   for (size_t i = 0; i < count; i++) interop_buffer_release(buffers[i]);
-  if (live != (long)count) cr_skip_test("the driver's buffers don't hold their context");
-  return raw()->references(place, RAW_CONTEXT, place.context) - before;
+  const long kept = raw()->references(place, RAW_CONTEXT, place.context) - before;
+  drop_queue(&queue);
+  if (live != (long)count) skip_test("the driver's buffers don't hold their context");
+  return kept;
 }
 
-Test(reuse, is_bounded_in_number_and_in_bytes) {
+TEST(reuse, is_bounded_in_number_and_in_bytes) {
   const long small = count_kept(1000, BYTES), large = count_kept(32, 16 << 20);
   CHECK(small >= 1 && small <= 100);
   CHECK(large >= 1 && large <= 16);
 }
 
-Test(reuse, is_not_needed_for_right_answers) {
+TEST_ALONE(reuse, that_is_disabled_gives_the_same_answers_and_keeps_nothing) {
   setenv("INTEROP_DISABLE", "pools", 1);
   check_no_early_reuse();
-}
-
-Test(reuse, keeps_nothing_when_it_is_disabled) {
-  setenv("INTEROP_DISABLE", "pools", 1);
   CHECK_EQUAL(count_kept(10, BYTES), 0);
 }
 
-Test(reuse, gives_released_memory_to_the_next_buffer_of_its_size) {
-  if (test_backend() == INTEROP_BACKEND_CUDA) cr_skip_test("the driver's pool decides");
+TEST(reuse, gives_released_memory_to_the_next_buffer_of_its_size) {
+  if (test_backend() == INTEROP_BACKEND_CUDA) skip_test("the driver's pool decides");
   OWNED(queue) queue = test_queue();
   OWNED(buffer) first = test_buffer(queue, WORDS, 0xc0ffee);
   ASSERT_OK(interop_queue_wait(queue));
@@ -70,7 +68,7 @@ Test(reuse, gives_released_memory_to_the_next_buffer_of_its_size) {
   ASSERT_FILLED(queue, second, 0xc0ffee);
 }
 
-Test(reuse, keeps_live_buffers_of_many_sizes_apart) {
+TEST(reuse, keeps_live_buffers_of_many_sizes_apart) {
   enum { SLOTS = 16 };
   OWNED(queue) queue = test_queue();
   interop_buffer *live[SLOTS] = {NULL};
@@ -85,7 +83,7 @@ Test(reuse, keeps_live_buffers_of_many_sizes_apart) {
   }
 }
 
-Test(reuse, an_allocation_past_the_devices_memory_fails_and_harms_nothing) {
+TEST(reuse, an_allocation_past_the_devices_memory_fails_and_harms_nothing) {
   OWNED(queue) queue = test_queue();
   OWNED(buffer) x = test_buffer(queue, WORDS, 1);
   interop_buffer_release(test_buffer(queue, WORDS, 2));

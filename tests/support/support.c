@@ -7,8 +7,6 @@
 #include <string.h>
 #include <unistd.h>
 
-enum { SECONDS_UNTIL_HUNG = 120 };
-
 /* Criterion's own timeout applies only to tests that name one. Its sandbox sets this variable in workers alone. */
 __attribute__((constructor)) static void end_hung_tests(void) {
   if (getenv("BXFI_MAP")) alarm(SECONDS_UNTIL_HUNG);

@@ -6,6 +6,8 @@
 #include <interop/interop.h>
 #include <stdatomic.h>
 
+enum { SECONDS_UNTIL_HUNG = 120 };
+
 #define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
 
 /* Criterion's assertions work only on the test's own thread. These work on any, and in callbacks. */
