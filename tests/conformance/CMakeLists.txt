@@ -20,6 +20,6 @@ add_dependencies(conformance conformance_host conformance_plugin each_device)
 
 interop_add_test(conformance conformance EACH_DEVICE ARGS --batch LABELS sanitize)
 if(INTEROP_HAS_OPENCL)
-  interop_add_test(conformance_two_devices conformance ARGS --batch "@(devices|migration|bad_input)/*"
+  interop_add_test(conformance_two_devices conformance ARGS --batch
                    ENVIRONMENT "POCL_DEVICES=pthread pthread" INTEROP_DEVICE=opencl:cpu)
 endif()
