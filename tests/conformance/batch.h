@@ -22,7 +22,7 @@ __attribute__((noreturn)) void skip_test(const char *reason);
 /* One of these starts each file. */
 #define SUITE(suite) SUITE_WITH(suite, NULL, NULL)
 #define SUITE_WITH(suite, before, after)                                                                               \
-  static void (*const suite_set_up)(void) = before, (*const suite_tear_down)(void) = after;                            \
+  static void (*const suite_set_up)(void) = (before), (*const suite_tear_down)(void) = (after);                        \
   TestSuite(suite, .fini = release_shared)
 
 #define TEST(suite, name) DECLARE_TEST(suite, name, false)
