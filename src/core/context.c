@@ -16,8 +16,10 @@ void context_drop(interop_context *context) {
 
 static void end_context(struct ending *ending) {
   interop_context *context = CONTAINER_OF(ending, interop_context, ending);
-  /* The caller may be about to destroy the native context, so nothing can be left to free in it. */
-  garbage_drain(context);
+  /* The caller may be about to destroy the native context, so nothing can be left to free in it. One that we have only
+   * retained can stay for as long as it takes, so wrapping it for a call costs no wait. */
+  const bool is_retained = !context->owned && !context_is_lent(context);
+  if (!is_retained || attachments_exist(&context->attachments)) garbage_drain(context);
   attachments_destroy(&context->attachments, context->places);
   context_drop(context);
 }

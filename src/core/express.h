@@ -58,4 +58,18 @@ static inline void express_end(interop_queue *queue, uint64_t sequence) {
   pthread_mutex_unlock(&queue->lock);
 }
 
+/* Whether the running callback asks for exactly what it declared, in the buffer's home: then that is `address`. */
+static inline bool express_lends(const interop_buffer *buffer, const interop_queue *queue,
+                                 const struct backend *backend, uint32_t access, size_t element_size) {
+  const struct frame *frame = this_thread.frame;
+  if (!frame || frame->queue != queue) return false;
+  const struct place *place = queue->stream.place;
+  const interop_arg *args = frame->command->args;
+  for (size_t i = 0; i < frame->command->arg_count; i++)
+    if (args[i].data == buffer)
+      return args[i].access == access && access < INTEROP_ON_HOST && buffer->element_size == element_size &&
+             buffer->storage->home.place == place && place->backend == backend;
+  return false;
+}
+
 #endif

@@ -34,9 +34,8 @@ static interop_status get_exact(interop_buffer *buffer, const struct copy *copy,
                                             : buffer_get_argument(buffer, copy, slice);
 }
 
-__attribute__((noinline)) static interop_status lend(interop_buffer *buffer, interop_queue *queue,
-                                                     interop_backend backend, uint32_t access, size_t element_size,
-                                                     struct span *span, void **slice) {
+interop_status buffer_lend(interop_buffer *buffer, interop_queue *queue, interop_backend backend, uint32_t access,
+                           size_t element_size, struct span *span, void **slice) {
   REQUIRE_NOT_NULL(buffer);
   struct place *place;
   TRY(queue_get_place(queue, backend, &place));
@@ -60,25 +59,6 @@ __attribute__((noinline)) static interop_status lend(interop_buffer *buffer, int
   atomic_store_explicit(&buffer->storage->lent, true, memory_order_relaxed);
   *span = (struct span){&copy->memory, buffer->offset};
   return INTEROP_OK;
-}
-
-/* A callback that asks for exactly what it declared, at its home's address, needs none of the other checks. */
-interop_status buffer_lend(interop_buffer *buffer, interop_queue *queue, interop_backend backend, uint32_t access,
-                           size_t element_size, struct span *span, void **slice) {
-  const struct frame *frame = this_thread.frame;
-  const size_t count = frame && frame->queue == queue ? frame->command->arg_count : 0;
-  for (size_t i = 0; i < count; i++) {
-    if (frame->command->args[i].data != buffer) continue;
-    const struct copy *home = &buffer->storage->home;
-    const struct place *place = queue->stream.place;
-    if (frame->command->args[i].access != access || access & INTEROP_ON_HOST || home->place != place ||
-        element_size != buffer->element_size || place->backend->id != backend || place->backend->memory_slice)
-      break;
-    *span = (struct span){&home->memory, buffer->offset};
-    if (slice) *slice = buffer->address;
-    return INTEROP_OK;
-  }
-  return lend(buffer, queue, backend, access, element_size, span, slice);
 }
 
 static void *host_address(const interop_buffer *buffer, const struct copy *copy) {

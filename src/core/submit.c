@@ -93,6 +93,13 @@ static uint64_t sequence_of_uses(interop_queue *queue, const struct command *com
   return SEQUENCE_OPEN;
 }
 
+/* What takes one driver call did nothing if that failed, and is merely refused. */
+static bool may_be_half_done(const struct command *command, interop_status status) {
+  if (command->kind != COMMAND_FILL) return status == INTEROP_ERROR_CALLBACK || command->kind == COMMAND_REPLAY;
+  const size_t size = command->fill.pattern_size;
+  return size == 3 || size > 4 || ((const interop_buffer *)command->args->data)->offset % size != 0;
+}
+
 static interop_status run_now(interop_queue *queue, struct command *command, bool capturing) {
   if (capturing) TRY(capture_hold_resources(queue, command));
   struct failure *failure = failure_retain(issue_find_poison(command));
@@ -101,8 +108,7 @@ static interop_status run_now(interop_queue *queue, struct command *command, boo
   plan_commit_reads(queue, command, sequence);
   const interop_status status = failure ? INTEROP_OK : issue_command(queue, command);
 
-  /* A callback or a replay may have enqueued part of its work. Anything else that the driver refuses did nothing. */
-  command->accepted = status == INTEROP_OK || status == INTEROP_ERROR_CALLBACK || command->kind == COMMAND_REPLAY;
+  command->accepted = status == INTEROP_OK || may_be_half_done(command, status);
   if (command->accepted && status != INTEROP_OK) failure = failure_from_last_error();
   if (failure) issue_fail(queue, command, failure);
   failure_release(failure);

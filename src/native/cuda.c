@@ -4,7 +4,7 @@
 
 #include "backends/cuda/driver.h"
 #include "base/process.h"
-#include "core/queue.h"
+#include "core/express.h"
 #include "native/memory.h"
 
 #include <stdlib.h>
@@ -166,8 +166,8 @@ interop_status interop_cuda_event_make_from_native(interop_context *context, CUe
   return PUBLIC_CALL(make_event(context, native, ownership, event));
 }
 
-static interop_status get_buffer(interop_buffer *buffer, interop_queue *queue, uint32_t access, size_t element_size,
-                                 void *pointer_address) {
+__attribute__((noinline)) static interop_status
+get_buffer(interop_buffer *buffer, interop_queue *queue, uint32_t access, size_t element_size, void *pointer_address) {
   REQUIRE_NOT_NULL(pointer_address);
   struct span span;
   void *address;
@@ -178,7 +178,10 @@ static interop_status get_buffer(interop_buffer *buffer, interop_queue *queue, u
 
 interop_status interop_cuda_buffer_get_native_v2(interop_buffer *buffer, interop_queue *queue, uint32_t access,
                                                  size_t element_size, void *pointer_address) {
-  return PUBLIC_CALL(get_buffer(buffer, queue, access, element_size, pointer_address));
+  if (!pointer_address || !express_lends(buffer, queue, &cuda_backend, access, element_size))
+    return PUBLIC_CALL(get_buffer(buffer, queue, access, element_size, pointer_address));
+  memcpy(pointer_address, &buffer->address, sizeof buffer->address);
+  return INTEROP_OK;
 }
 
 /* `detail` gets the start of the allocation. */
