@@ -78,7 +78,7 @@ static interop_status record(interop_queue *queue, interop_event **event) {
   if (status == INTEROP_OK)
     *event = made;
   else
-    interop_event_release(made);
+    end_event(&made->ending);
   return status;
 }
 

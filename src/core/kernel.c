@@ -35,13 +35,14 @@ static void free_kernel(interop_kernel *kernel) {
   free(kernel);
 }
 
-static void finish_kernel(struct garbage *garbage) {
-  interop_kernel *kernel = CONTAINER_OF(garbage, interop_kernel, garbage);
+static void destroy_kernel(interop_kernel *kernel) {
   interop_program *program = kernel->program;
   if (kernel_backend(kernel)->function_destroy) kernel_backend(kernel)->function_destroy(&kernel->function);
   free_kernel(kernel);
   program_drop(program);
 }
+
+static void finish_kernel(struct garbage *garbage) { destroy_kernel(CONTAINER_OF(garbage, interop_kernel, garbage)); }
 
 static bool kernel_needs(struct garbage *garbage, const interop_context *context) {
   return CONTAINER_OF(garbage, interop_kernel, garbage)->program->context == context;
@@ -65,7 +66,7 @@ static void end_kernel(struct ending *ending) {
   kernel->garbage = (struct garbage){
       .more = launches->items, .more_count = launches->count, .finish = finish_kernel, .needs = kernel_needs};
   if (frees_nothing && point_set_is_issued(launches))
-    finish_kernel(&kernel->garbage);
+    destroy_kernel(kernel);
   else
     garbage_submit(&kernel->garbage);
   interop_program_release(program);
@@ -96,7 +97,8 @@ static interop_status publish(interop_status status, interop_kernel *made, inter
     free_kernel(made);
     return status;
   }
-  count_up(&interop_program_retain(made->program)->lifetime.holds);
+  interop_program_retain(made->program);
+  count_up(&made->program->lifetime.holds);
   *kernel = made;
   return INTEROP_OK;
 }
@@ -107,7 +109,7 @@ static interop_status create(interop_program *program, const char *name, interop
   REQUIRE_NOT_NULL(kernel);
   interop_kernel *made;
   TRY(new_kernel(program, name, &made));
-  const struct backend *backend = kernel_backend(made);
+  const struct backend *backend = program->context->places->backend;
   made->function.owned = true;
   interop_status status = backend->function_create(&made->function, name);
   if (status == INTEROP_OK && (status = backend->function_describe(&made->function)) != INTEROP_OK &&

@@ -49,7 +49,7 @@ __attribute__((noinline)) static void choose_group(const interop_device_info *de
   for (uint32_t i = 0; i < 3; i++) {
     const size_t limit = room < device->max_group_shape[i] ? room : device->max_group_shape[i];
     launch->group[i] = launch->global[i] > 1 && limit > 1 ? largest_divisor(launch->global[i], limit) : 1;
-    if (i + 1 < launch->dimensions) room /= launch->group[i];
+    if (launch->group[i] > 1 && i + 1 < launch->dimensions) room /= launch->group[i];
   }
 }
 

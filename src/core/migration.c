@@ -44,7 +44,7 @@ static struct link *find_link(struct place *first, struct place *second) {
 static void free_staging(struct link *link) {
   for (size_t i = 0; i < 2; i++) {
     struct place *place = link->ends[i].stream.place;
-    if (link->ends[i].has_pinned_staging)
+    if (place && link->ends[i].has_pinned_staging)
       place->backend->host_pin(place, link->staging.host, link->staging.size, false);
     link->ends[i].has_pinned_staging = false;
   }
@@ -64,7 +64,8 @@ void migration_forget(const interop_context *context) {
     *slot = link->next;
     free_staging(link);
     for (size_t i = 0; i < 2; i++)
-      if (link->ends[i].has_stream) link->ends[i].stream.place->backend->stream_destroy(&link->ends[i].stream);
+      if (link->ends[i].stream.place && link->ends[i].has_stream)
+        link->ends[i].stream.place->backend->stream_destroy(&link->ends[i].stream);
     free(link);
   }
   pthread_mutex_unlock(&links_lock);

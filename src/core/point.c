@@ -56,8 +56,10 @@ void queue_seal(interop_queue *queue) {
   if (!finished && !capturing && !oldest_mark_covering(queue, work.sequence)) {
     struct mark unused;
     error_mute();
+    interop_status status = queue_mark(queue, false, &unused);
+    if (status != INTEROP_OK) status = queue_mark(queue, false, &unused);
     /* With no marker, the only way to let the stream go is to see its work out. */
-    if (queue_mark(queue, false, &unused) != INTEROP_OK && queue_mark(queue, false, &unused) != INTEROP_OK) {
+    if (status != INTEROP_OK) {
       if (queue_backend(queue)->stream_finish) (void)queue_backend(queue)->stream_finish(&queue->stream);
       finished = true;
     }
