@@ -31,6 +31,7 @@ static char *const *selectors;
 static char workload_name[128];
 static struct fault present;
 
+/* Printing isn't safe in a handler, but the process is lost anyway. */
 static void tell_present_fault(int number) {
   const char *struck = fault_disarm();
   fprintf(stderr, "FAILED in %s, at %s %ld (%s)\n", workload_name, kind_names[present.kind], present.nth,
@@ -41,7 +42,8 @@ static void tell_present_fault(int number) {
 
 static void watch_faults(void) {
   static const int signals[] = {SIGSEGV, SIGABRT, SIGALRM};
-  for (size_t i = 0; i < COUNT_OF(signals); i++) signal(signals[i], tell_present_fault);
+  const struct sigaction action = {.sa_handler = tell_present_fault};
+  for (size_t i = 0; i < COUNT_OF(signals); i++) sigaction(signals[i], &action, NULL);
 }
 
 void fault_conclude(struct fault *fault, interop_status status) {

@@ -28,7 +28,7 @@ struct named_scene {
 };
 extern const struct named_scene scenes[];
 extern const size_t scene_count;
-void workload_scene(const struct named_scene *scene, const struct site *site, const struct site *other,
+void workload_scene(const struct named_scene *named, const struct site *site, const struct site *other,
                     struct fault *fault);
 
 #endif

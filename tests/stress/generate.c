@@ -91,7 +91,7 @@ static void add_buffer(struct generator *generator, bool constant) {
   const enum operation operation = one_in(generator, 2) ? UPLOAD : FILL;
   const struct command first = {operation,    BUILT_IN,     {buffer.root, 0, INTEROP_WRITE},
                                 {NONE, 0, 0}, buffer.count, .salt = buffer.salt};
-  add_command(generator, one_in(generator, 2) ? queue : pick_object(generator, QUEUE), &first);
+  add_command(generator, stays_home(generator) || one_in(generator, 2) ? queue : pick_object(generator, QUEUE), &first);
 }
 
 static void create_buffer(struct generator *generator) { add_buffer(generator, false); }
@@ -142,7 +142,7 @@ static void submit(struct generator *generator) {
     if (!command_generate(generator, queue, false, &command)) continue;
     add_command(generator, queue, &command);
     /* A burst of the same addition on other queues and threads is the sharpest race there is. */
-    while (command.operation == ADD && command.means == KERNEL && tries++ < 3) {
+    while (command.operation == ADD && command.means == KERNEL && !stays_home(generator) && tries++ < 3) {
       const int other = pick_object(generator, QUEUE);
       if (generator->program->objects[other].parent == NONE) add_command(generator, other, &command);
     }
@@ -260,12 +260,15 @@ void program_generate(const struct world *world, const struct shape *shape, uint
   program->seed = seed;
   program->thread_count = 1 + below(&generator, shape->max_threads);
   program->object_count = program->step_count = 0;
+  generator.homely = one_in(&generator, 3);
 
   create_queue(&generator);
   add_buffer(&generator, true);
   program->prologue = program->step_count;
-  for (uint32_t queues = 1 + below(&generator, 3); queues > 0; queues--) create_queue(&generator);
-  for (uint32_t buffers = 1 + below(&generator, 3); buffers > 0; buffers--) create_buffer(&generator);
+  for (uint32_t queues = 1 + below(&generator, generator.homely ? 1 : 3); queues > 0; queues--)
+    create_queue(&generator);
+  for (uint32_t buffers = 1 + below(&generator, generator.homely ? 6 : 3); buffers > 0; buffers--)
+    create_buffer(&generator);
   const uint32_t moves = shape->max_steps - below(&generator, shape->max_steps * 3 / 4);
   for (uint32_t i = 0; i < moves && has_room(program); i++) make_move(&generator);
   add_epilogue(&generator);

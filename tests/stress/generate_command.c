@@ -25,10 +25,15 @@ static bool is_recordable(const struct command *command) {
 }
 
 /* Chooses a buffer, and shortens the command to fit it. */
-static bool choose_buffer(struct generator *generator, struct command *command, struct operand *operand) {
-  operand->buffer = pick_object(generator, BUFFER);
-  if (operand->buffer == NONE) return false;
-  const struct object *buffer = &generator->program->objects[operand->buffer];
+static bool choose_buffer(struct generator *generator, int queue, struct command *command, struct operand *operand) {
+  const struct object *objects = generator->program->objects;
+  const bool from_home = stays_home(generator);
+  for (int tries = 0;; tries++) {
+    operand->buffer = pick_object(generator, BUFFER);
+    if (operand->buffer == NONE || tries == 8) return false;
+    if (!from_home || objects[objects[operand->buffer].root].parent == queue) break;
+  }
+  const struct object *buffer = &objects[operand->buffer];
   if (buffer->count < command->count) command->count = buffer->count;
   if (operand == &command->to && buffer->constant) return false;
   return command->means != KERNEL || buffer->offset % generator->program->world->view_alignment == 0;
@@ -64,8 +69,8 @@ bool command_generate(struct generator *generator, int queue, bool recorded, str
   if (recorded && !is_recordable(command)) return false;
 
   const bool has_source = operation == COPY || operation == MIX || operation == DOWNLOAD;
-  if (operation != DOWNLOAD && !choose_buffer(generator, command, &command->to)) return false;
-  if (has_source && !choose_buffer(generator, command, &command->from)) return false;
+  if (operation != DOWNLOAD && !choose_buffer(generator, queue, command, &command->to)) return false;
+  if (has_source && !choose_buffer(generator, queue, command, &command->from)) return false;
   const bool always_whole = command->means == BUILT_IN && operation == FILL;
   if (!always_whole && one_in(generator, 2)) command->count = 1 + below(generator, command->count);
   choose_offset(generator, &command->to, command->count);

@@ -9,8 +9,9 @@ struct generator {
   struct program *program;
   const struct shape *shape;
   uint64_t random;
-  uint64_t live;                  /* objects that are created and not released */
-  uint64_t awaited;               /* queues whose work touches the test's own memory */
+  bool homely;      /* buffers mostly stay with the queue that made them, where the library takes short cuts */
+  uint64_t live;    /* objects that are created and not released */
+  uint64_t awaited; /* queues whose work touches the test's own memory */
   int last_download[MAX_OBJECTS]; /* by queue */
 };
 
@@ -25,6 +26,8 @@ static inline uint32_t below(struct generator *generator, size_t limit) {
   return limit ? (uint32_t)(random_word(generator) % limit) : 0;
 }
 static inline bool one_in(struct generator *generator, unsigned odds) { return odds && below(generator, odds) == 0; }
+
+static inline bool stays_home(struct generator *generator) { return generator->homely && !one_in(generator, 12); }
 
 /* A live object of that kind, or NONE. */
 int pick_object(struct generator *generator, enum object_kind kind);

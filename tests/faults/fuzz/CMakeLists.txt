@@ -19,6 +19,7 @@ endif()
 add_library(fuzz_sources OBJECT EXCLUDE_FROM_ALL)
 set(includes $<TARGET_PROPERTY:interop,INCLUDE_DIRECTORIES>)
 target_include_directories(fuzz_sources PRIVATE ${includes})
+target_include_directories(fuzz_sources SYSTEM PRIVATE $<TARGET_PROPERTY:interop,INTEROP_VENDOR_INCLUDE_DIRS>)
 
 # add_fuzzer(<name> <library source>...). What else those sources call is never reached, and stays undefined.
 function(add_fuzzer name)
