@@ -1,7 +1,7 @@
 #include "generator.h"
 
 /* A move adds at most this many objects, and twice as many steps. */
-enum { MOVE_OBJECTS = 2 };
+enum { MOVE_OBJECTS = 2, LONG_DELAY = 16 };
 
 static uint64_t live_of_kind(const struct generator *generator, enum object_kind kind) {
   uint64_t set = 0;
@@ -109,8 +109,7 @@ static void create_view(struct generator *generator) {
   add_object(generator, view);
 }
 
-static void create_event(struct generator *generator) {
-  const int queue = pick_object(generator, QUEUE);
+static int add_event(struct generator *generator, int queue) {
   const struct object *source = &generator->program->objects[queue];
   const enum variety variety =
       can_adopt(source) && generator->program->world->sites[source->site].native->record_event && one_in(generator, 4)
@@ -118,7 +117,10 @@ static void create_event(struct generator *generator) {
           : PLAIN;
   const int witness = generator->last_download[queue];
   add_object(generator, (struct object){EVENT, variety, source->site, queue, .witness = witness})->witness = witness;
+  return generator->program->object_count - 1;
 }
+
+static void create_event(struct generator *generator) { add_event(generator, pick_object(generator, QUEUE)); }
 
 static void create_graph(struct generator *generator) {
   const int queue = pick_object(generator, QUEUE);
@@ -170,14 +172,37 @@ static void replay(struct generator *generator) {
   step->claims.uses = bit(step->queue) | bit(graph);
 }
 
-static void use_event(struct generator *generator) {
+static void add_event_use(struct generator *generator, int event) {
   static const enum action actions[] = {DEPEND, DEPEND, DEPEND, WAIT_EVENT, POLL_EVENT};
-  const int event = pick_object(generator, EVENT);
-  if (event == NONE) return;
+  const struct object *objects = generator->program->objects;
   const enum action action = actions[below(generator, COUNT_OF(actions))];
-  const int queue = action == DEPEND ? pick_object(generator, QUEUE) : NONE;
+  int queue = action == DEPEND ? pick_object(generator, QUEUE) : NONE;
+  /* Mostly a neighbour, which waits on the device. */
+  for (int tries = 0; queue != NONE && tries < 3; tries++)
+    if (queue == objects[event].parent || objects[queue].site != objects[event].site)
+      queue = pick_object(generator, QUEUE);
   generator->awaited |= bit(queue);
-  add_step(generator, action, queue, event)->witness = generator->program->objects[event].witness;
+  add_step(generator, action, queue, event)->witness = objects[event].witness;
+}
+
+static void use_event(struct generator *generator) {
+  const int event = pick_object(generator, EVENT);
+  if (event != NONE) add_event_use(generator, event);
+}
+
+/* Chance alone would seldom use an event while the download that it covers is still far from done. */
+static void race_event(struct generator *generator) {
+  const int queue = pick_object(generator, QUEUE);
+  struct command command;
+  for (int tries = 0; tries < 8; tries++) {
+    if (!command_generate(generator, queue, false, &command) || command.means != KERNEL) continue;
+    command.delay = LONG_DELAY;
+    add_command(generator, queue, &command);
+    const struct operand result = {command.to.buffer, command.to.offset, INTEROP_READ};
+    add_command(generator, queue, &(struct command){DOWNLOAD, BUILT_IN, {NONE, 0, 0}, result, .count = command.count});
+    add_event_use(generator, add_event(generator, queue));
+    return;
+  }
 }
 
 static void synchronize(struct generator *generator) {
@@ -241,8 +266,9 @@ static void make_move(struct generator *generator) {
   static const struct {
     void (*make)(struct generator *generator);
     uint32_t percent;
-  } moves[] = {{submit, 51}, {create_queue, 4}, {create_buffer, 4}, {create_view, 6}, {create_event, 6},
-               {replay, 7},  {create_graph, 4}, {use_event, 8},     {synchronize, 3}, {release, 7}};
+  } moves[] = {{submit, 48},     {race_event, 3},   {create_queue, 4}, {create_buffer, 4},
+               {create_view, 6}, {create_event, 6}, {replay, 7},       {create_graph, 4},
+               {use_event, 8},   {synchronize, 3},  {release, 7}};
   size_t move = 0;
   for (uint32_t roll = below(generator, 100); roll >= moves[move].percent; move++) roll -= moves[move].percent;
   moves[move].make(generator);

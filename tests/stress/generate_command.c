@@ -63,7 +63,7 @@ bool command_generate(struct generator *generator, int queue, bool recorded, str
   const enum operation operation = forms[form].operation;
   *command = (struct command){operation, forms[form].means, {NONE, 0, 0}, {NONE, 0, INTEROP_READ}, .count = UINT32_MAX};
   command->salt = random_word(generator);
-  command->slow = one_in(generator, 4);
+  command->delay = one_in(generator, 4);
   command->releases = one_in(generator, 4);
   if (!queue_can(program, &program->objects[queue], command->means)) return false;
   if (recorded && !is_recordable(command)) return false;

@@ -25,7 +25,8 @@ static void print_command(const struct command *command, FILE *file) {
   fprintf(file, " %s: %s %u words", means[command->means], operations[command->operation], command->count);
   print_operand("to", command->to, file);
   print_operand("from", command->from, file);
-  fprintf(file, ", salt %08x%s%s", command->salt, command->slow ? ", slow" : "", command->releases ? ", releases" : "");
+  fprintf(file, ", salt %08x%s%s", command->salt, command->delay ? ", slow" : "",
+          command->releases ? ", releases" : "");
 }
 
 static void print_object(const struct program *program, const struct object *object, FILE *file) {

@@ -25,8 +25,8 @@ struct command {
   enum means means;
   struct operand to, from;
   uint32_t count, salt;
-  bool slow;
-  bool releases; /* a launch makes and drops a kernel of its own, and a task drops a reference to a buffer */
+  uint32_t delay; /* before a kernel or a task does its work, in units of some microseconds */
+  bool releases;  /* a launch makes and drops a kernel of its own, and a task drops a reference to a buffer */
 };
 
 enum object_kind { CONTEXT, QUEUE, BUFFER, EVENT, GRAPH };

@@ -40,7 +40,7 @@ static int run_job(interop_queue *queue, void *closure) {
   callbacks_run++;
   const int fault = run_callback_fault ? run_callback_fault() : 0;
   if (fault) return fault;
-  if (job->command.slow && job->command.means != NATIVE_COMMAND) usleep(SLOW_TASK_MICROSECONDS);
+  if (job->command.delay && job->command.means != NATIVE_COMMAND) usleep(job->command.delay * SLOW_TASK_MICROSECONDS);
   const interop_status status = job->command.means == HOST_TASK ? work_on_host(queue, job) : work_natively(queue, job);
   if (job->reference) {
     interop_buffer_release(job->reference);
@@ -82,7 +82,7 @@ static interop_status launch(const struct site *site, const struct slot *queue, 
   const bool simulated = interop_device_get_info(site->device)->kind == INTEROP_DEVICE_OTHER;
   const uint32_t values[] = {command->to.offset, command->from.offset,
                              command->count,     command->operation,
-                             command->salt,      command->slow && !simulated ? SLOW_KERNEL_ROUNDS : 0};
+                             command->salt,      simulated ? 0 : command->delay * SLOW_KERNEL_ROUNDS};
   const struct region from = job->from.buffer ? job->from : job->to;
   const interop_arg target = interop_arg_buffer(job->to.buffer, job->to.access);
   const interop_arg source = interop_arg_buffer(from.buffer, from.access);
