@@ -15,8 +15,13 @@ if(INTEROP_HAS_DLPACK)
   target_include_directories(faults SYSTEM PRIVATE ${INTEROP_DLPACK_INCLUDE_DIR})
 endif()
 
+# The scenes start PoCL and its compiler hundreds of times, which takes too long under a sanitizer.
+set(scenes 1)
+if(INTEROP_SANITIZE)
+  set(scenes 0)
+endif()
 if(INTEROP_HAS_OPENCL)
-  interop_add_test(faults_opencl faults ARGS opencl:cpu:0 opencl:cpu:1
+  interop_add_test(faults_opencl faults ARGS --scenes ${scenes} opencl:cpu:0 opencl:cpu:1
                    ENVIRONMENT "POCL_DEVICES=pthread pthread" LABELS sanitize)
 endif()
 if(INTEROP_HAS_CUDA)

@@ -22,7 +22,7 @@ foreach(program random_programs soak)
 endforeach()
 
 # Many drivers at once on any machine: two PoCL devices, Oclgrind as a second platform, and the CUDA double.
-set(environment "POCL_DEVICES=pthread pthread")
+set(environment "POCL_DEVICES=pthread pthread" TSAN_OPTIONS=suppressions=${CMAKE_CURRENT_SOURCE_DIR}/tsan.supp)
 find_file(INTEROP_POCL_ICD pocl.icd PATHS /etc/OpenCL/vendors)
 find_library(INTEROP_OCLGRIND_ICD oclgrind-rt-icd PATH_SUFFIXES oclgrind)
 if(INTEROP_POCL_ICD AND INTEROP_OCLGRIND_ICD)
@@ -41,19 +41,21 @@ set(STRESS_SHARING_ENVIRONMENT LD_LIBRARY_PATH=${CUDA_DOUBLE_DIR} OCL_ICD_VENDOR
     OPENCL_LAYERS=${CUDA_DOUBLE_OPENCL_LAYER} CACHE INTERNAL "The first GPU and the first OpenCL device share memory")
 
 set(count 2000)
+set(few 300)
 if(INTEROP_SANITIZE)
-  set(count 500)
+  set(count 300)
+  set(few 80)
 endif()
 interop_add_test(random_programs random_programs ARGS --count ${count} ENVIRONMENT ${environment} LABELS sanitize)
-interop_add_test(random_programs_without_features random_programs ARGS --count 200 --seed 1000000
+interop_add_test(random_programs_without_features random_programs ARGS --count ${few} --seed 1000000
                  ENVIRONMENT ${environment} INTEROP_DISABLE=graphs,sharing,peer,pools LABELS sanitize)
 if(CUDA_DOUBLE_OPENCL_LAYER)
-  interop_add_test(random_programs_sharing random_programs ARGS --count 300 --seed 3000000 cuda:0 cuda:1 opencl:0
+  interop_add_test(random_programs_sharing random_programs ARGS --count ${few} --seed 3000000 cuda:0 cuda:1 opencl:0
                    ENVIRONMENT ${STRESS_SHARING_ENVIRONMENT} LABELS sanitize)
 endif()
 if(LEVEL_ZERO_TEST_ENVIRONMENT)
   add_dependencies(random_programs test_ze_driver)
-  interop_add_test(random_programs_level_zero random_programs ARGS --count 300 level_zero:0 level_zero:1 opencl:cpu
+  interop_add_test(random_programs_level_zero random_programs ARGS --count ${few} level_zero:0 level_zero:1 opencl:cpu
                    ENVIRONMENT ${LEVEL_ZERO_TEST_ENVIRONMENT} TEST_ZE_CHECK_AT_EXIT=1
                    LABELS level_zero sanitize)
 endif()

@@ -6,13 +6,13 @@
 #include <string.h>
 #include <unistd.h>
 
-enum { HANG_SECONDS = 120, POLL_MICROSECONDS = 50, LATE_TRIES = 200000 };
+enum { HANG_SECONDS = 120, REPORT_SECONDS = 5, POLL_MICROSECONDS = 50, LATE_TRIES = 200000 };
 
 static _Atomic(const struct run *) latest;
 static _Thread_local const struct run *current;
 static struct sigaction earlier_actions[NSIG];
 
-static void print_progress(const struct run *run) {
+__attribute__((no_sanitize_thread)) static void print_progress(const struct run *run) {
   program_print(run->program, stderr);
   fprintf(stderr, "steps not done:");
   for (int i = 0; i < run->program->step_count; i++)
@@ -24,6 +24,7 @@ static void print_progress(const struct run *run) {
 static void report_signal(int number) {
   const struct run *run = current ? current : latest;
   fprintf(stderr, "%s\n", number == SIGALRM ? "no program has started for too long" : strsignal(number));
+  alarm(REPORT_SECONDS); /* in case the crash left a lock taken */
   if (run) print_progress(run);
   sigaction(number, &earlier_actions[number], NULL);
   if (number != SIGSEGV) raise(number);
