@@ -13,6 +13,6 @@ build/release/tools/interop-info
 status=0
 build/release/tests/stress/random_programs --count 2000 level_zero:0 || exit
 build/release/tests/level_zero/level_zero_backend || status=1
-build/release/tests/conformance/conformance || status=1
+build/release/tests/conformance/conformance --batch || status=1
 if ((status == 0)); then echo "Level Zero passed on $INTEROP_DEVICE."; else echo "Level Zero FAILED."; fi
 exit "$status"

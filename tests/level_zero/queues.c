@@ -82,6 +82,23 @@ static ze_command_list_handle_t raw_copy(const interop_level_zero_queue *native,
   return list;
 }
 
+ZE_TEST(queues, a_transferred_one_outlives_raw_work_that_the_library_never_saw) {
+  NEEDS_TEST_DRIVER();
+  FOR_EACH_KIND(kind) {
+    uint32_t from[COUNT] = {kind}, to[COUNT] = {0};
+    const interop_level_zero_queue native = ze_queue_create(the.place, kind, true);
+    interop_queue *queue = wrap_queue(&native, INTEROP_TRANSFER);
+    the.control->hold(true);
+    ze_command_list_handle_t list = raw_copy(&native, to, from);
+    interop_queue_release(queue);
+    cr_assert(the.control->is_live(handle_of(&native)));
+    the.control->hold(false);
+    the.control->settle();
+    cr_assert_eq(to[0], kind);
+    if (list) CHECK_ZE(zeCommandListDestroy(list));
+  }
+}
+
 struct hop {
   interop_buffer *to, *from;
   ze_command_list_handle_t list;
