@@ -34,7 +34,7 @@ set(on_double LD_LIBRARY_PATH=${CUDA_DOUBLE_DIR} OPENCL_LAYERS=${CUDA_DOUBLE_OPE
 interop_add_test(cuda_on_double cuda_tests LABELS sanitize
                  ENVIRONMENT ${on_double} INTEROP_TEST_REAL_NVRTC=${INTEROP_TEST_REAL_NVRTC})
 if(TARGET conformance)
-  interop_add_test(conformance_on_cuda_double conformance ENVIRONMENT ${on_double} LABELS sanitize)
+  interop_add_test(conformance_on_cuda_double conformance ARGS --batch ENVIRONMENT ${on_double} LABELS sanitize)
 endif()
 
 add_test(NAME cuda_on_gpu
