@@ -15,21 +15,23 @@ if(INTEROP_HAS_DLPACK)
   target_include_directories(faults SYSTEM PRIVATE ${INTEROP_DLPACK_INCLUDE_DIR})
 endif()
 
-# The scenes start PoCL and its compiler hundreds of times, which takes too long under a sanitizer.
+# Under a sanitizer there is time for one program each, and not for starting PoCL and its compiler hundreds of times.
 set(scenes 1)
+set(count 0)
 if(INTEROP_SANITIZE)
   set(scenes 0)
+  set(count 1)
 endif()
 if(INTEROP_HAS_OPENCL)
-  interop_add_test(faults_opencl faults ARGS --scenes ${scenes} opencl:cpu:0 opencl:cpu:1
+  interop_add_test(faults_opencl faults ARGS --scenes ${scenes} --count ${count} --seed 200 opencl:cpu:0 opencl:cpu:1
                    ENVIRONMENT "POCL_DEVICES=pthread pthread" LABELS sanitize)
 endif()
 if(INTEROP_HAS_CUDA)
-  interop_add_test(faults_cuda faults ARGS cuda:0 cuda:1 ENVIRONMENT LD_LIBRARY_PATH=${CUDA_DOUBLE_DIR}
+  interop_add_test(faults_cuda faults ARGS --count ${count} cuda:0 cuda:1 ENVIRONMENT LD_LIBRARY_PATH=${CUDA_DOUBLE_DIR}
                    LABELS sanitize)
 endif()
 if(CUDA_DOUBLE_OPENCL_LAYER)
-  interop_add_test(faults_across_backends faults ARGS --seed 100 --scenes 0 cuda:0 cuda:1 opencl:0
+  interop_add_test(faults_across_backends faults ARGS --count ${count} --seed 100 --scenes 0 cuda:0 cuda:1 opencl:0
                    ENVIRONMENT ${STRESS_SHARING_ENVIRONMENT} LABELS sanitize)
 endif()
 if(LEVEL_ZERO_TEST_ENVIRONMENT)

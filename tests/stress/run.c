@@ -6,8 +6,9 @@
 #include <string.h>
 #include <unistd.h>
 
-enum { HANG_SECONDS = 120, REPORT_SECONDS = 5, POLL_MICROSECONDS = 50, LATE_TRIES = 200000 };
+enum { REPORT_SECONDS = 5, POLL_MICROSECONDS = 50, LATE_TRIES = 200000 };
 
+uint64_t run_hang_seconds = 120;
 static _Atomic(const struct run *) latest;
 static _Thread_local const struct run *current;
 static struct sigaction earlier_actions[NSIG];
@@ -31,7 +32,7 @@ static void report_signal(int number) {
 }
 
 void run_watch(void) {
-  static const int signals[] = {SIGSEGV, SIGABRT, SIGALRM};
+  static const int signals[] = {SIGSEGV, SIGABRT, SIGALRM, SIGTERM};
   const struct sigaction action = {.sa_handler = report_signal};
   for (size_t i = 0; i < COUNT_OF(signals); i++) sigaction(signals[i], &action, &earlier_actions[signals[i]]);
 }
@@ -141,7 +142,7 @@ void run_begin(const struct program *program, struct run *run) {
   run->ledger = ledger_retain(allocate_zeroed(1, sizeof *run->ledger));
   model_run(program, program->step_count, &run->model);
   latest = current = run;
-  alarm(HANG_SECONDS);
+  alarm((unsigned)run_hang_seconds);
 }
 
 interop_status run_settle_queues(struct run *run) {

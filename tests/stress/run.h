@@ -47,8 +47,9 @@ interop_status run_step(struct run *run, int index);
 interop_status run_settle_queues(struct run *run);
 void run_end(struct run *run);
 
-/* Has a crash or a hang print the program that was running. */
+/* Has a crash, a hang or a kill print the program that was running. */
 void run_watch(void);
+extern uint64_t run_hang_seconds;
 /* If set, callbacks ask it for their result before they do anything. */
 extern int (*run_callback_fault)(void);
 
