@@ -215,6 +215,11 @@ TEST(ownership, a_borrowed_context_can_be_destroyed_as_soon_as_it_is_released) {
   drop_kernel(&slow_add);
   drop_queue(&queue);
   drop_context(&context);
+  /* A counted context stays retained until its work is done and some wait has collected what that work used. */
+  for (int i = 0; raw()->retain && i < 5000 && specimen_references(&specimen) > 1; i++) {
+    usleep(1000);
+    ASSERT_OK(interop_queue_wait(outside));
+  }
   check_references(&specimen, 1);
   specimen_destroy(&specimen, true);
   settle(outside);
