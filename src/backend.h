@@ -94,6 +94,7 @@ struct source {
   const void *code;      /* followed by a NUL in any format, and aligned for any type */
   size_t size;
   const char *options; /* never NULL */
+  size_t added_lines;  /* before the user's first */
 };
 
 /* A program. natives[i] is its handle in places[i], or NULL if it wasn't built there. */

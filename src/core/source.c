@@ -89,6 +89,7 @@ interop_status source_prepare(interop_format format, const void *code, size_t si
     free(copy);
     return INTEROP_ERROR_BUILD;
   }
-  *source = (struct source){format, copy, prelude + size, options ? options : ""};
+  *source = (struct source){format, copy, prelude + size, options ? options : "", 0};
+  for (size_t i = 0; i < prelude; i++) source->added_lines += copy[i] == '\n';
   return INTEROP_OK;
 }

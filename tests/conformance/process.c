@@ -82,6 +82,14 @@ TEST(process, a_forked_child_is_refused_at_once_and_its_releases_are_quiet) {
   ASSERT_FILLED(queue, x, 1);
 }
 
+/* Khronos' loader cuts this variable at its first colon, in place, which would leave a child with one platform. */
+static char *icd_filenames;
+
+__attribute__((constructor)) static void save_icd_filenames(void) {
+  const char *value = getenv("OCL_ICD_FILENAMES");
+  icd_filenames = value ? strdup(value) : NULL;
+}
+
 /* Runs a function of the plug-in in a program that doesn't link the library. Both lie beside this one. */
 static void check_quiet_in_plugin(char *function, char *mode) {
   char self[PATH_MAX] = "", host[PATH_MAX + 32], plugin[PATH_MAX + 32];
@@ -95,6 +103,7 @@ static void check_quiet_in_plugin(char *function, char *mode) {
   posix_spawn_file_actions_adddup2(&actions, fileno(output), STDOUT_FILENO);
   posix_spawn_file_actions_adddup2(&actions, fileno(output), STDERR_FILENO);
   char *const arguments[] = {host, plugin, function, mode, NULL};
+  if (icd_filenames) setenv("OCL_ICD_FILENAMES", icd_filenames, 1);
   pid_t child = 0;
   int status = -1;
   CHECK_EQUAL(posix_spawn(&child, host, &actions, NULL, arguments, environ), 0);

@@ -98,7 +98,8 @@ TEST(programs, that_do_not_compile_give_the_log_with_the_users_line_numbers) {
   ASSERT_ERROR(BUILD, "no_such_name", try_build(INTEROP_FORMAT_PORTABLE, source, sizeof source, NULL));
   const interop_error *error = interop_last_error();
   CHECK_EQUAL(error->backend, test_backend());
-  CHECK(strstr(error->message, ":7:") || strstr(error->message, "(7)"));
+  if (!strstr(error->message, ":7:") && !strstr(error->message, "(7)"))
+    fail_test(__FILE__, __LINE__, "the log doesn't name line 7: %s", error->message);
   ASSERT_ERROR(BUILD, "option",
                try_build(INTEROP_FORMAT_PORTABLE, test_kernel_source, strlen(test_kernel_source), "--no-such-option"));
 }

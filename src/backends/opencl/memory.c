@@ -21,9 +21,11 @@ interop_status opencl_memory_allocate(struct memory *memory, struct stream *stre
   (void)stream;
   /* The driver moves any buffer to where it is needed, so managed memory is ordinary memory here. */
   const bool on_host = memory->kind == MEMORY_PINNED || memory->kind == MEMORY_STAGING;
-  cl_int code;
-  memory->native = cl.CreateBuffer(memory->place->native, CL_MEM_READ_WRITE | (on_host ? CL_MEM_ALLOC_HOST_PTR : 0),
-                                   memory->size, NULL, &code);
+  /* A driver that allocates at first use would accept any size here, and fail some later command. */
+  cl_int code = CL_INVALID_BUFFER_SIZE;
+  if (on_host || memory->size <= memory->place->device->info.memory_size)
+    memory->native = cl.CreateBuffer(memory->place->native, CL_MEM_READ_WRITE | (on_host ? CL_MEM_ALLOC_HOST_PTR : 0),
+                                     memory->size, NULL, &code);
   if (code != CL_SUCCESS) {
     const interop_status status = opencl_check("clCreateBuffer", code);
     return FAIL_NATIVE(status, INTEROP_BACKEND_OPENCL, code, "can't allocate %zu bytes on %s: %s", memory->size,

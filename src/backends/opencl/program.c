@@ -63,6 +63,20 @@ static char *read_log(const struct module *module, cl_program program) {
   return log;
 }
 
+/* NVIDIA's compiler ignores #line, and writes "<kernel>:line:". A smaller number fits where the old one stood. */
+static void renumber_lines(char *log, size_t added_lines) {
+  static const char file[] = "<kernel>:";
+  for (char *at = log, *rest; at && (at = strstr(at, file));) {
+    at += sizeof file - 1;
+    const size_t line = strtoul(at, &rest, 10);
+    char number[24];
+    if (line <= added_lines) continue;
+    const size_t length = (size_t)snprintf(number, sizeof number, "%zu", line - added_lines);
+    memmove(at + length, rest, strlen(rest) + 1);
+    memcpy(at, number, length);
+  }
+}
+
 static interop_status build_program(struct module *module, const struct source *source, cl_program program) {
   /* Portable code must divide as the host does. Argument information lets a launch be checked. */
   bool rounds_correctly = source->format == INTEROP_FORMAT_PORTABLE;
@@ -76,9 +90,12 @@ static interop_status build_program(struct module *module, const struct source *
   const cl_int code = cl.BuildProgram(program, 0, NULL, options, NULL, NULL);
   free(options);
   module->log = read_log(module, program);
+  renumber_lines(module->log, source->added_lines);
   const interop_status status = opencl_check("clBuildProgram", code);
-  if (status != INTEROP_ERROR_BUILD) return status;
-  return FAIL_NATIVE(status, INTEROP_BACKEND_OPENCL, code, "%s:\n%s", interop_last_error()->message,
+  /* Drivers refuse a bad binary with all sorts of codes. */
+  if (status != INTEROP_ERROR_BUILD && !(status == INTEROP_ERROR_DRIVER && source->format >= INTEROP_FORMAT_SPIRV))
+    return status;
+  return FAIL_NATIVE(INTEROP_ERROR_BUILD, INTEROP_BACKEND_OPENCL, code, "%s:\n%s", interop_last_error()->message,
                      module->log ? module->log : "");
 }
 
