@@ -15,12 +15,12 @@ if(INTEROP_HAS_DLPACK)
   target_include_directories(faults SYSTEM PRIVATE ${INTEROP_DLPACK_INCLUDE_DIR})
 endif()
 
-# Under a sanitizer there is time for one program each, and not for starting PoCL and its compiler hundreds of times.
+# Under a sanitizer there is time for two programs each, and not for starting PoCL and its compiler hundreds of times.
 set(scenes 1)
 set(count 0)
 if(INTEROP_SANITIZE)
   set(scenes 0)
-  set(count 1)
+  set(count 2)
 endif()
 if(INTEROP_HAS_OPENCL)
   interop_add_test(faults_opencl faults ARGS --scenes ${scenes} --count ${count} --seed 200 opencl:cpu:0 opencl:cpu:1
