@@ -16,7 +16,8 @@ interop_context *interop_context_retain(interop_context *context);
 /** Drops a reference. Accepts NULL.
  *
  *  Queues, events and programs hold their context, and so does a buffer that was used in it. The release that ends
- *  the context waits for work that keeps released memory, kernels or attachments of the context alive. */
+ *  the context waits for work that keeps its released memory, kernels or attachments alive. A borrowed cl_context
+ *  without attachments isn't waited for: it stays retained until a later wait or release finds that work done. */
 void interop_context_release(interop_context *context);
 
 /** The context's backend; INTEROP_BACKEND_NONE for NULL. */
