@@ -92,7 +92,7 @@ interop_status level_zero_command_end(const struct command *command, interop_sta
   /* Raw work may come before the next command, so the barrier is worth a second try. */
   if (status != INTEROP_OK && is_running) status = ZE(zeCommandListAppendBarrier, list, signal, 0, NULL);
 
-  if (lane->queue) {
+  if (step && step->list) {
     if (status == INTEROP_OK) status = ZE(zeCommandListClose, list);
     if (status == INTEROP_OK) status = ZE(zeCommandQueueExecuteCommandLists, lane->queue, 1, &list, NULL);
     if (status != INTEROP_OK) {
