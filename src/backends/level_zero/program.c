@@ -86,7 +86,7 @@ interop_status level_zero_module_build(struct module *module, const struct sourc
   if (asprintf(&options, "%s%s", rounding, source->options) < 0) return FAIL_NO_MEMORY();
   for (char *at = options; (at = strpbrk(at, "\t\r\n"));) *at = ' ';
   const interop_status status =
-      build_each(module, &(struct source){source->format, source->code, source->size, options});
+      build_each(module, &(struct source){source->format, source->code, source->size, options, source->added_lines});
   free(options);
   if (status != INTEROP_OK) release_module(module, true);
   return status;
