@@ -30,6 +30,7 @@ struct interop_device {
   interop_device_info info;
   char name[DEVICE_NAME_CAPACITY], pci_address[16];
   bool exports_memory, imports_memory; /* MEMORY_SHAREABLE, and memory_import */
+  bool stacks_slices; /* an allocation's slices must be destroyed newest first, and only when its work has finished */
 
   char selector[32];
   _Atomic(interop_context *) default_context;

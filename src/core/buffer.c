@@ -8,6 +8,7 @@ struct slice {
   struct slice *next;
   const struct copy *copy;
   const struct backend *backend; /* the copy may be gone when the slice goes */
+  size_t offset, size;
   void *native;
 };
 
@@ -16,8 +17,21 @@ static void free_slice(struct slice *slice) {
   free(slice);
 }
 
-static const struct slice *find_slice(const struct slice *slice, const struct copy *copy) {
-  while (slice && slice->copy != copy) slice = slice->next;
+void slices_destroy(_Atomic(struct slice *) *slices) {
+  for (struct slice *slice = atomic_load(slices), *next; slice; slice = next) {
+    next = slice->next;
+    free_slice(slice);
+  }
+}
+
+static _Atomic(struct slice *) *slices_of(interop_buffer *buffer, const struct copy *copy) {
+  return copy->place->device->stacks_slices ? &buffer->storage->slices : &buffer->slices;
+}
+
+static const struct slice *find_slice(const struct slice *slice, const interop_buffer *buffer,
+                                      const struct copy *copy) {
+  while (slice && (slice->copy != copy || slice->offset != buffer->offset || slice->size != buffer->size))
+    slice = slice->next;
   return slice;
 }
 
@@ -29,15 +43,16 @@ static interop_status add_slice(interop_buffer *buffer, const struct copy *copy)
                        buffer->offset, copy->place->device->selector, alignment);
   struct slice *slice = malloc(sizeof *slice);
   if (!slice) return FAIL_NO_MEMORY();
-  *slice = (struct slice){atomic_load(&buffer->slices), copy, copy->place->backend, NULL};
+  *slice = (struct slice){
+      atomic_load(slices_of(buffer, copy)), copy, copy->place->backend, buffer->offset, buffer->size, NULL};
   const interop_status status =
       slice->backend->memory_slice((struct span){&copy->memory, buffer->offset}, buffer->size, &slice->native);
   if (status != INTEROP_OK) {
     free(slice);
     return status;
   }
-  while (!find_slice(slice->next, copy))
-    if (atomic_compare_exchange_weak(&buffer->slices, &slice->next, slice)) return INTEROP_OK;
+  while (!find_slice(slice->next, buffer, copy))
+    if (atomic_compare_exchange_weak(slices_of(buffer, copy), &slice->next, slice)) return INTEROP_OK;
   free_slice(slice);
   return INTEROP_OK;
 }
@@ -48,17 +63,14 @@ interop_status buffer_get_slice(interop_buffer *buffer, const struct copy *copy,
     return INTEROP_OK;
   }
   const struct slice *found;
-  while (!(found = find_slice(atomic_load(&buffer->slices), copy))) TRY(add_slice(buffer, copy));
+  while (!(found = find_slice(atomic_load(slices_of(buffer, copy)), buffer, copy))) TRY(add_slice(buffer, copy));
   *slice = found->native;
   return INTEROP_OK;
 }
 
 void buffer_drop(interop_buffer *buffer) {
   if (!count_down(&buffer->lifetime.holds)) return;
-  for (struct slice *slice = atomic_load(&buffer->slices), *next; slice; slice = next) {
-    next = slice->next;
-    free_slice(slice);
-  }
+  slices_destroy(&buffer->slices);
   free(buffer);
 }
 

@@ -16,7 +16,10 @@ struct interop_buffer {
 /* Runs no user code. */
 void buffer_drop(interop_buffer *buffer);
 
-/* A handle to exactly the buffer's bytes in a copy whose memory is a handle. Made once, and kept with the buffer. */
+void slices_destroy(_Atomic(struct slice *) *slices);
+
+/* A handle to exactly the buffer's bytes in a copy whose memory is a handle. Made once, and kept at least as long as
+ * the buffer. */
 interop_status buffer_get_slice(interop_buffer *buffer, const struct copy *copy, void **slice);
 
 /* What a kernel takes for the buffer: an address, or a handle that starts where the buffer does. */

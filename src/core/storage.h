@@ -45,6 +45,7 @@ struct storage {
   pthread_mutex_t migration_lock;   /* lets one reader at a time refresh a copy; links are locked under it */
   atomic_bool lent;                 /* users have seen a native handle */
   _Atomic(struct deleter *) deleters;
+  _Atomic(struct slice *) slices; /* those of its views on devices that stack them, newest first */
   struct garbage garbage;
   struct copy home; /* and through it the others, which are added under the plan's lock */
 };

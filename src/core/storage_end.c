@@ -49,7 +49,8 @@ static void bring_home(struct storage *storage) {
 static void hand_back(struct storage *storage) {
   const bool may_have_moved = copy_next(&storage->home) && storage->access & INTEROP_WRITE;
   const bool must_flush = storage_is_borrowed(storage) || may_have_moved;
-  if (!storage->origin) {
+  /* Stacked slices of borrowed memory must be gone before its owner makes others. */
+  if (!storage->origin || (storage_is_borrowed(storage) && atomic_load(&storage->slices))) {
     wait_for_uses(storage);
   } else if (must_flush) {
     point_flush(storage->write);
@@ -122,6 +123,7 @@ static void finish_storage(struct garbage *garbage) {
   error_mute();
   bring_home(storage);
   error_unmute();
+  slices_destroy(&storage->slices);
   /* Imports go before the memory that they map. */
   for (struct copy *copy = &storage->home; copy; copy = copy_next(copy))
     if (copy->memory.kind == MEMORY_IMPORTED) free_copy(storage, copy, NULL);
@@ -148,7 +150,7 @@ void storage_release(struct storage *storage) {
     hand_back(storage);
     error_unmute();
   }
-  if (!uses_are_issued(storage) || !free_early(storage)) {
+  if (!uses_are_issued(storage) || atomic_load(&storage->slices) || !free_early(storage)) {
     count_up(&storage->lifetime.holds);
     storage->garbage = (struct garbage){.point = storage->write,
                                         .more = storage->reads.items,

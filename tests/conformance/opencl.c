@@ -122,6 +122,22 @@ TEST(opencl, a_view_is_lent_with_an_offset_or_as_an_aligned_sub_buffer) {
   ASSERT_FILLED(queue, head, 1);
 }
 
+TEST(opencl, overlapping_views_can_be_released_oldest_first) {
+  const size_t alignment = interop_device_get_info(test_device())->view_alignment;
+  OWNED(queue) queue = test_queue();
+  OWNED(kernel) add = test_kernel(test_context(), "add");
+  OWNED(buffer) x = test_buffer(queue, alignment, 1);
+  interop_buffer *outer = test_view(x, alignment, 3 * alignment), *inner = test_view(x, 2 * alignment, alignment);
+  ASSERT_OK(test_launch(queue, add, outer, 10));
+  ASSERT_OK(test_launch(queue, add, inner, 100));
+  ASSERT_FILLED(queue, inner, 111);
+  interop_buffer_release(outer);
+  interop_buffer_release(inner);
+  OWNED(buffer) tail = test_view(x, 3 * alignment, alignment);
+  ASSERT_OK(test_launch(queue, add, tail, 1000));
+  ASSERT_FILLED(queue, tail, 1011);
+}
+
 TEST(opencl, an_adopted_sub_buffer_has_its_own_size_and_takes_views) {
   const size_t alignment = interop_device_get_info(test_device())->view_alignment;
   OWNED(queue) queue = test_queue();

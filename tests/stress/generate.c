@@ -1,5 +1,7 @@
 #include "generator.h"
 
+#include <stdlib.h>
+
 /* A move adds at most this many objects, and twice as many steps. */
 enum { MOVE_OBJECTS = 2, LONG_DELAY = 16 };
 
@@ -43,6 +45,7 @@ static struct step *add_object(struct generator *generator, struct object object
 }
 
 static void add_command(struct generator *generator, int queue, const struct command *command) {
+  if (queue == NONE) abort();
   if (command->operation == DOWNLOAD) generator->last_download[queue] = generator->program->step_count;
   if (command->operation >= UPLOAD || command->means >= HOST_TASK) generator->awaited |= bit(queue);
   struct step *step = add_step(generator, SUBMIT, queue, NONE);
@@ -146,7 +149,7 @@ static void submit(struct generator *generator) {
     /* A burst of the same addition on other queues and threads is the sharpest race there is. */
     while (command.operation == ADD && command.means == KERNEL && !stays_home(generator) && tries++ < 3) {
       const int other = pick_object(generator, QUEUE);
-      if (generator->program->objects[other].parent == NONE) add_command(generator, other, &command);
+      if (other != NONE && generator->program->objects[other].parent == NONE) add_command(generator, other, &command);
     }
     return;
   }

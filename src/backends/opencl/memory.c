@@ -3,6 +3,16 @@
 /* From cl_khr_external_memory, which older headers lack or name differently. */
 enum { EXTERNAL_OPAQUE_FD = 0x2060, EXTERNAL_DEVICE_LIST = 0x2051, EXTERNAL_DEVICE_LIST_END = 0 };
 
+/* NVIDIA's driver (580) keeps imports in a list that it corrupts when two threads make and release them at once.
+ * This guards those calls, and the same for sub-buffers, which may be of imports. Nothing is locked under it. */
+static pthread_mutex_t lists_lock = PTHREAD_MUTEX_INITIALIZER;
+
+static void release_listed(cl_mem native) {
+  pthread_mutex_lock(&lists_lock);
+  cl.ReleaseMemObject(native);
+  pthread_mutex_unlock(&lists_lock);
+}
+
 /* Mapping takes a queue, and a user's would make this wait for their work. */
 static interop_status map_staging(struct memory *memory, bool map) {
   struct stream stream = {.place = memory->place};
@@ -53,7 +63,10 @@ void opencl_memory_free(struct memory *memory, struct stream *stream) {
   if (memory->kind == MEMORY_STAGING) (void)map_staging(memory, false);
   if (memory->kind == MEMORY_IMPORTED && release_acquired(memory) != INTEROP_OK) (void)release_acquired(memory);
   error_unmute();
-  cl.ReleaseMemObject(memory->native);
+  if (memory->kind == MEMORY_IMPORTED)
+    release_listed(memory->native);
+  else
+    cl.ReleaseMemObject(memory->native);
 }
 
 interop_status opencl_memory_slice(struct span span, size_t size, void **slice) {
@@ -66,13 +79,15 @@ interop_status opencl_memory_slice(struct span span, size_t size, void **slice) 
   if (parent) TRY(OPENCL_GET(MemObject, span.memory->native, CL_MEM_OFFSET, region.origin));
   region.origin += span.offset;
   cl_int code;
+  pthread_mutex_lock(&lists_lock);
   *slice = cl.CreateSubBuffer(parent ? parent : span.memory->native,
                               flags & (CL_MEM_READ_WRITE | CL_MEM_READ_ONLY | CL_MEM_WRITE_ONLY),
                               CL_BUFFER_CREATE_TYPE_REGION, &region, &code);
+  pthread_mutex_unlock(&lists_lock);
   return opencl_check("clCreateSubBuffer", code);
 }
 
-void opencl_slice_destroy(void *slice) { cl.ReleaseMemObject(slice); }
+void opencl_slice_destroy(void *slice) { release_listed(slice); }
 
 interop_status opencl_memory_import(struct memory *memory, int descriptor, size_t exported_size) {
   const cl_mem_properties properties[] = {
@@ -80,8 +95,10 @@ interop_status opencl_memory_import(struct memory *memory, int descriptor, size_
       EXTERNAL_DEVICE_LIST,     (cl_mem_properties)(uintptr_t)memory->place->device->native,
       EXTERNAL_DEVICE_LIST_END, 0};
   cl_int code;
+  pthread_mutex_lock(&lists_lock);
   memory->native =
       cl.CreateBufferWithProperties(memory->place->native, properties, CL_MEM_READ_WRITE, exported_size, NULL, &code);
+  pthread_mutex_unlock(&lists_lock);
   return opencl_check("clCreateBufferWithProperties", code);
 }
 
