@@ -50,6 +50,8 @@ static void read_features(interop_device *device, const char *extensions) {
   state->blocks_on_pageable = QUERY(native, CL_DEVICE_VENDOR_ID, vendor) && vendor == NVIDIA;
   /* NVIDIA's driver (580) crashes when a sub-buffer is released before a newer one that overlaps it. */
   device->stacks_slices = vendor == NVIDIA;
+  /* It also leaks memory at every acquisition, and needs none: finished work is visible to CUDA as it is. */
+  state->stays_acquired = vendor == NVIDIA;
   state->rounds_correctly =
       QUERY(native, CL_DEVICE_SINGLE_FP_CONFIG, floats) && floats & CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT;
   state->has_priorities = cl.CreateCommandQueueWithProperties && has_word(extensions, "cl_khr_priority_hints");

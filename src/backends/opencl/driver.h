@@ -40,7 +40,7 @@ typedef cl_int(CL_API_CALL *opencl_hand_over)(cl_command_queue, cl_uint, const c
 
 /* A device's `state`. */
 struct opencl_device {
-  bool has_priorities, takes_spirv, rounds_correctly, blocks_on_pageable;
+  bool has_priorities, takes_spirv, rounds_correctly, blocks_on_pageable, stays_acquired;
   opencl_hand_over acquire, release;
 };
 

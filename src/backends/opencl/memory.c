@@ -46,12 +46,22 @@ interop_status opencl_memory_allocate(struct memory *memory, struct stream *stre
   return status;
 }
 
+static interop_status hand_over(struct stream *stream, const struct memory *memory, bool acquire) {
+  const struct opencl_device *device = opencl_device_of(stream->place);
+  cl_mem native = memory->native;
+  TRY(opencl_check(acquire ? "clEnqueueAcquireExternalMemObjectsKHR" : "clEnqueueReleaseExternalMemObjectsKHR",
+                   (acquire ? device->acquire : device->release)(stream->native, 1, &native, 0, NULL, NULL)));
+  /* Readers on several queues come here at once. */
+  __atomic_fetch_add((uint64_t *)&memory->detail, acquire ? 1 : UINT64_MAX, __ATOMIC_RELAXED);
+  return INTEROP_OK;
+}
+
 /* Raw work keeps imported memory acquired, and so does a transfer that fails. `detail` counts those acquisitions. */
 static interop_status release_acquired(struct memory *memory) {
   if (memory->detail == 0) return INTEROP_OK;
   struct stream stream = {.place = memory->place};
   TRY(opencl_stream_create(&stream));
-  while (memory->detail > 0 && opencl_memory_hand_over(&stream, memory, false) == INTEROP_OK) continue;
+  while (memory->detail > 0 && hand_over(&stream, memory, false) == INTEROP_OK) continue;
   const interop_status status = opencl_stream_finish(&stream);
   opencl_stream_destroy(&stream);
   return status;
@@ -103,11 +113,7 @@ interop_status opencl_memory_import(struct memory *memory, int descriptor, size_
 }
 
 interop_status opencl_memory_hand_over(struct stream *stream, const struct memory *memory, bool acquire) {
-  const struct opencl_device *device = opencl_device_of(stream->place);
-  cl_mem native = memory->native;
-  TRY(opencl_check(acquire ? "clEnqueueAcquireExternalMemObjectsKHR" : "clEnqueueReleaseExternalMemObjectsKHR",
-                   (acquire ? device->acquire : device->release)(stream->native, 1, &native, 0, NULL, NULL)));
-  /* Readers on several queues come here at once. */
-  __atomic_fetch_add((uint64_t *)&memory->detail, acquire ? 1 : UINT64_MAX, __ATOMIC_RELAXED);
-  return INTEROP_OK;
+  const bool is_needless = opencl_device_of(stream->place)->stays_acquired &&
+                           (!acquire || __atomic_load_n(&memory->detail, __ATOMIC_RELAXED) > 0);
+  return is_needless ? INTEROP_OK : hand_over(stream, memory, acquire);
 }
