@@ -11,7 +11,7 @@ add_compile_options("$<$<COMPILE_LANGUAGE:C,CXX>:-Wall;-Wextra>")
 
 find_package(interop REQUIRED)
 include(../cmake/VendorHeaders.cmake)
-foreach(part CUDA OPENCL LEVEL_ZERO DLPACK)
+foreach(part CUDA OPENCL LEVEL_ZERO)
   if(NOT INTEROP_${part}_INCLUDE_DIR)
     set(INTEROP_HAS_${part} OFF)
   endif()

@@ -156,7 +156,7 @@ interop_status point_try_mark(struct point point, enum progress *progress, struc
 
 /* Waking a thread takes longer than many commands do, so a short wait stays awake, as a driver's own does. */
 static void spin_until_issued(struct point point) {
-  enum { SPIN_NANOSECONDS = 1000000 };
+  enum { SPIN_NANOSECONDS = 3000000 };
   for (const uint64_t start = clock_now(); !point_is_issued(point) && clock_now() - start < SPIN_NANOSECONDS;)
     sched_yield();
 }
