@@ -1,9 +1,11 @@
 add_executable(interop-bench footprint.c growth.c main.c measure.c report.c rows.c workload.c)
 target_include_directories(interop-bench PRIVATE ${PROJECT_SOURCE_DIR}/src)
+# The raw side calls through pointers from dlsym, so calls to the library skip the PLT too.
+target_compile_options(interop-bench PRIVATE -fno-plt)
 target_link_libraries(interop-bench PRIVATE interop::experimental Threads::Threads m ${CMAKE_DL_LIBS})
 
 if(INTEROP_HAS_CUDA)
-  target_sources(interop-bench PRIVATE cuda_launch.c cuda_memory.c cuda_threads.c raw_cuda.c)
+  target_sources(interop-bench PRIVATE cuda_launch.c cuda_memory.c cuda_native.c cuda_threads.c raw_cuda.c)
   target_include_directories(interop-bench SYSTEM PRIVATE ${INTEROP_CUDA_INCLUDE_DIR})
 endif()
 if(INTEROP_HAS_OPENCL)

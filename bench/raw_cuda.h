@@ -37,6 +37,8 @@ struct cuda_workload {
 
 /* Leaves the device's primary context current, as a CUDA program has it. */
 void cuda_workload_open(struct cuda_workload *cuda, interop_device *device);
+/* The same, but the stream is taken only in a callback, so the library needn't ask whether it is being captured. */
+void cuda_workload_open_unseen(struct cuda_workload *cuda, interop_device *device);
 
 CUdeviceptr cuda_address_of(interop_buffer *buffer, interop_queue *queue);
 

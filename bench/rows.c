@@ -20,6 +20,8 @@ const struct row rows[] = {
     {"launch_event", "launch and event; raw reuses one", CUDA(row_launch_event), TIMES_THE_TIME, 1.05, NULL},
     {"launch_wait", "launch and wait", CUDA(row_launch_wait), TIMES_THE_TIME, 1.015, NULL},
     {"launch_native", "launch from a native command", CUDA(row_launch_native), TIMES_THE_TIME, 1.025, NULL},
+    {"launch_native_kept", "the same on a stream that the user keeps", CUDA(row_launch_native_kept), TIMES_THE_TIME,
+     1.025, NULL},
     {"hop", "hop between two queues, ordered by a buffer", CUDA(row_hop), TIMES_THE_TIME, 1.06, NULL},
     {"get_native", "get the native stream", CUDA(row_get_native), NANOSECONDS, 5, NULL},
     {"borrow", "borrow and release a stream", CUDA(row_borrow), NANOSECONDS, 100, NULL},

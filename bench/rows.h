@@ -9,6 +9,7 @@ void row_launch_no_context(void);
 void row_launch_event(void);
 void row_launch_wait(void);
 void row_launch_native(void);
+void row_launch_native_kept(void);
 void row_hop(void);
 void row_get_native(void);
 void row_borrow(void);

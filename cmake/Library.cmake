@@ -71,6 +71,8 @@ if(CMAKE_BUILD_TYPE STREQUAL "Release")
   # The launch path runs with a cold instruction cache, where smaller code is faster than unrolled code.
   target_compile_options(interop PRIVATE -O2)
   target_link_options(interop PRIVATE -O2)
+  # After many argument checks gcc takes success for rare, and would move that return to a far page.
+  target_compile_options(interop PRIVATE $<$<C_COMPILER_ID:GNU>:-fno-reorder-blocks-and-partition>)
 endif()
 
 if(INTEROP_COVERAGE)

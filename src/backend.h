@@ -30,6 +30,7 @@ struct interop_device {
   interop_device_info info;
   char name[DEVICE_NAME_CAPACITY], pci_address[16];
   bool exports_memory, imports_memory; /* MEMORY_SHAREABLE, and memory_import */
+  atomic_size_t sharing_unit;          /* shareable memory is a multiple of it; 0 until there is some */
   bool stacks_slices; /* an allocation's slices must be destroyed newest first, and only when its work has finished */
 
   char selector[32];
@@ -82,7 +83,14 @@ struct memory {
   void *native;        /* an address, or a handle where the backend has memory_slice */
   void *host;          /* where the host can read and write it between commands, or NULL */
   uint64_t detail;     /* the backend's */
+  const void *source;  /* of imported memory: the `native` of what it maps */
 };
+
+/* What shareable memory really takes. Sizes that give the same can stand in for each other. */
+static inline size_t memory_shared_size(const struct memory *memory) {
+  const size_t unit = atomic_load(&memory->place->device->sharing_unit);
+  return unit ? (memory->size + unit - 1) / unit * unit : memory->size;
+}
 
 /* Some bytes of an allocation. */
 struct span {
@@ -109,15 +117,16 @@ struct module {
 };
 
 struct parameter {
-  uint32_t kinds; /* bit 1 << kind is set for each interop_arg_kind that it takes */
-  uint32_t size;  /* of a value; 0 if unknown */
+  uint32_t kinds;  /* bit 1 << kind is set for each interop_arg_kind that it takes */
+  uint32_t size;   /* of a value; 0 if unknown */
+  uint32_t offset; /* in the block, if the function has `packed_size` */
 };
 enum { PARAMETER_ANY = 1 << INTEROP_ARG_BUFFER | 1 << INTEROP_ARG_VALUE | 1 << INTEROP_ARG_LOCAL };
 
 /* A kernel, with natives parallel to its module's. */
 struct function {
   const struct module *module;
-  const char *name;
+  char *name;
   void **natives;
   bool owned;
   pthread_mutex_t lock; /* for backends that keep arguments in the handle; nothing is locked under it */
@@ -129,6 +138,8 @@ struct function {
   size_t max_group_size;
   size_t required_group[3]; /* zeros if any group will do */
   size_t static_local_size;
+  size_t packed_size;      /* of its arguments, if the backend passes them as one block; else 0 */
+  bool awaits_predecessor; /* its code waits for the kernel before it, so it may be started before that has ended */
 };
 
 /* Like interop_arg, but a buffer's `data` is its address, or its handle or slice; NULL for an empty buffer. */
@@ -139,9 +150,12 @@ struct launch {
   size_t global[3], group[3]; /* 1 past `dimensions`; no 0, except all of `group` where `chooses_groups` */
   size_t count;
   const interop_arg *args;
-  void **values;      /* optional, and only without local arguments: a pointer to each argument's bytes */
-  size_t local_count; /* of INTEROP_ARG_LOCAL arguments */
+  size_t local_count;  /* of INTEROP_ARG_LOCAL arguments */
+  bool is_uncaptured;  /* the stream is known not to be in a capture */
+  bool follows_launch; /* in a replay, right after another */
 };
+
+typedef int user_function(interop_queue *queue, void *closure);
 
 struct backend {
   interop_backend id;
@@ -159,9 +173,8 @@ struct backend {
    * context_destroy's `owned` tells whether to destroy it. */
   interop_status (*context_create)(struct place *places, size_t count);
   void (*context_destroy)(struct place *places, size_t count, bool owned);
-  /* Optional: makes the place current for user code, and puts back what was current. */
-  void *(*context_enter)(const struct place *place);
-  void (*context_leave)(void *previous);
+  /* Optional: runs user code with the place current, and puts back what was current. */
+  int (*context_run)(const struct place *place, user_function *run, interop_queue *queue, void *closure);
 
   /* Streams run in order. stream_destroy doesn't wait for the device, nor use a stream that isn't owned. */
   interop_status (*stream_create)(struct stream *stream);
@@ -198,10 +211,12 @@ struct backend {
   interop_status (*memory_slice)(struct span span, size_t size, void **slice);
   void (*slice_destroy)(void *slice);
   /* Optional: sharing. The caller closes the descriptor, unless memory_import succeeds and so takes it over.
-   * memory_hand_over brackets each use of imported memory. */
+   * memory_hand_over brackets each use of imported memory.
+   * memory_is_retained says whether anybody else may hold an import or a slice of one, once its work has finished. */
   interop_status (*memory_export)(const struct memory *memory, int *descriptor, size_t *exported_size);
   interop_status (*memory_import)(struct memory *memory, int descriptor, size_t exported_size);
   interop_status (*memory_hand_over)(struct stream *stream, const struct memory *memory, bool acquire);
+  bool (*memory_is_retained)(void *native);
   /* Optional: pins, or unpins, staging memory of another backend. */
   bool (*host_pin)(struct place *place, void *host, size_t size, bool pin);
   /* Optional: whether `copy` can take a source in `from` on a stream in `to`. */

@@ -26,7 +26,8 @@ INTEROP_DETAIL_BEGIN
 interop_status interop_cuda_device_get_native(interop_device *device, CUdevice *native);
 
 /** Flushes the queue's backlog, so that raw work that follows is in order, and lends its stream.
- *  Outside the queue's callbacks, returns its error if it has one. */
+ *  Outside the queue's callbacks, returns its error if it has one. To enqueue on the stream or capture it outside
+ *  callbacks, get it outside one at least once. */
 interop_status interop_cuda_queue_get_native(interop_queue *queue, CUstream *native);
 
 /** Blocks until the event has been recorded on its stream, and lends it. Returns the error of a failed event. */

@@ -74,6 +74,12 @@ static inline float INTEROP_DETAIL_add_float(volatile __global float *target, fl
 #else
 #define INTEROP_DETAIL_HOST __host__
 #endif
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 900
+/* The library puts this at the start of each kernel that it compiles, so that a replay can overlap their launches. */
+#define INTEROP_DETAIL_AWAIT asm("griddepcontrol.wait;" ::: "memory");
+#else
+#define INTEROP_DETAIL_AWAIT
+#endif
 #define INTEROP_DETAIL_KERNEL extern "C" __global__
 #define INTEROP_DETAIL_ACC __device__
 #define INTEROP_DETAIL_GLOBAL

@@ -4,6 +4,11 @@
 
 #include <interop/error.h>
 
+/* These keep the usual path of a submission in straight runs of code, and those on a few pages. */
+#define HOT __attribute__((hot))
+#define LIKELY(condition) __builtin_expect(!!(condition), 1)
+#define UNLIKELY(condition) __builtin_expect(!!(condition), 0)
+
 /* Records a failure for this thread. The public function that returns it adds its own name with PUBLIC_CALL. */
 __attribute__((cold, format(printf, 4, 5))) void error_record(interop_status status, interop_backend backend,
                                                               int64_t native_code, const char *format, ...);
@@ -18,11 +23,11 @@ __attribute__((cold)) void error_name_call(const char *call);
 #define TRY(expression)                                                                                                \
   do {                                                                                                                 \
     const interop_status tried = (expression);                                                                         \
-    if (__builtin_expect(tried != INTEROP_OK, 0)) return tried;                                                        \
+    if (UNLIKELY(tried != INTEROP_OK)) return tried;                                                                   \
   } while (0)
 #define REQUIRE(condition, ...)                                                                                        \
   do {                                                                                                                 \
-    if (__builtin_expect(!(condition), 0)) return FAIL(INTEROP_ERROR_INVALID_ARGUMENT, __VA_ARGS__);                   \
+    if (UNLIKELY(!(condition))) return FAIL(INTEROP_ERROR_INVALID_ARGUMENT, __VA_ARGS__);                              \
   } while (0)
 #define REQUIRE_NOT_NULL(argument) REQUIRE((argument) != NULL, "%s is NULL", #argument)
 

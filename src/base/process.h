@@ -16,12 +16,12 @@ static inline bool process_is_usable(void) {
 __attribute__((cold)) interop_status process_refuse(const char *call);
 
 static inline interop_status process_name_call(const char *call, interop_status status) {
-  if (__builtin_expect(status != INTEROP_OK, 0)) error_name_call(call);
+  if (UNLIKELY(status != INTEROP_OK)) error_name_call(call);
   return status;
 }
 
 /* The body of every public function that returns a status: `return PUBLIC_CALL(work(arguments));`. */
-#define PUBLIC_CALL(work) (process_is_usable() ? process_name_call(__func__, work) : process_refuse(__func__))
+#define PUBLIC_CALL(work) (LIKELY(process_is_usable()) ? process_name_call(__func__, work) : process_refuse(__func__))
 
 /* Call once a driver has started, to be told of forks and of exit. */
 void process_watch(void);

@@ -13,7 +13,7 @@ static const struct {
   enum feature feature;
 } names[] = {{"cuda", FEATURE_CUDA},     {"opencl", FEATURE_OPENCL},   {"level_zero", FEATURE_LEVEL_ZERO},
              {"graphs", FEATURE_GRAPHS}, {"sharing", FEATURE_SHARING}, {"peer", FEATURE_PEER},
-             {"pools", FEATURE_POOLS}};
+             {"pools", FEATURE_POOLS},   {"overlap", FEATURE_OVERLAP}};
 
 interop_status settings_parse_disabled(const char *text, uint32_t *features) {
   static const char separators[] = ",;" TEXT_SPACES;
@@ -22,9 +22,10 @@ interop_status settings_parse_disabled(const char *text, uint32_t *features) {
     const size_t length = strcspn(text, separators);
     size_t i = 0;
     while (i < sizeof names / sizeof *names && !text_is_word(text, length, names[i].name)) i++;
-    REQUIRE(i < sizeof names / sizeof *names,
-            "INTEROP_DISABLE names \"%.*s\"; it takes cuda, opencl, level_zero, graphs, sharing, peer and pools",
-            text_quoted_length(length), text);
+    REQUIRE(
+        i < sizeof names / sizeof *names,
+        "INTEROP_DISABLE names \"%.*s\"; it takes cuda, opencl, level_zero, graphs, sharing, peer, pools and overlap",
+        text_quoted_length(length), text);
     found |= (uint32_t)names[i].feature;
     text += length;
   }

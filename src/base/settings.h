@@ -12,7 +12,8 @@ enum feature {
   FEATURE_GRAPHS = 1 << 8,
   FEATURE_SHARING = 1 << 9,
   FEATURE_PEER = 1 << 10,
-  FEATURE_POOLS = 1 << 11
+  FEATURE_POOLS = 1 << 11,
+  FEATURE_OVERLAP = 1 << 12
 };
 
 /* Parses names separated by commas or spaces, in any letter case. */

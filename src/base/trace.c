@@ -165,12 +165,6 @@ int trace_start(void) {
   return error;
 }
 
-uint64_t trace_now(void) {
-  struct timespec now;
-  clock_gettime(CLOCK_MONOTONIC, &now);
-  return (uint64_t)now.tv_sec * 1000000000U + (uint64_t)now.tv_nsec;
-}
-
 /* If it returns true, the lock is held and MAX_EVENT bytes are free. */
 static bool begin_event(void) {
   lock();
@@ -190,7 +184,7 @@ static void end_event(void) {
 
 /* Times are microseconds, printed as integers because "%f" follows the program's locale. */
 static bool begin_slice(uint64_t queue, const char *category, const char *name, uint64_t start) {
-  const uint64_t duration = trace_now() - start;
+  const uint64_t duration = clock_now() - start;
   if (!begin_event()) return false;
   put("{\"ph\":\"X\",\"cat\":\"%s\",\"pid\":%d,\"tid\":%" PRIu64 ",\"ts\":%" PRIu64 ".%03" PRIu64 ",\"dur\":%" PRIu64
       ".%03" PRIu64 ",\"name\":\"",
@@ -223,7 +217,8 @@ void trace_command(uint64_t queue, uint64_t sequence, const char *kind, const ch
   end_event();
 }
 
-void trace_dependency(uint64_t queue, uint64_t on_queue, uint64_t on_sequence, bool on_host, uint64_t start) {
+__attribute__((noinline)) void trace_dependency(uint64_t queue, uint64_t on_queue, uint64_t on_sequence, bool on_host,
+                                                uint64_t start) {
   if (!begin_slice(queue, "dependency", "dependency", start)) return;
   put_flow("flow_in", on_queue, on_sequence);
   put("\"args\":{\"on_queue\":%" PRIu64 ",\"on_sequence\":%" PRIu64 ",\"waited_by\":\"%s\"}}", on_queue, on_sequence,

@@ -1,6 +1,9 @@
-/* $INTEROP_TRACE: a Chrome trace-event file with one track per queue. Thread-safe. Never fails a caller. */
+/* $INTEROP_TRACE: a Chrome trace-event file with one track per queue. Thread-safe. Never fails a caller.
+ * Times are from clock_now. */
 #ifndef BASE_TRACE_H
 #define BASE_TRACE_H
+
+#include "base/clock.h"
 
 #include <stdbool.h>
 #include <stddef.h>
@@ -11,9 +14,6 @@ extern __attribute__((visibility("hidden"))) bool trace_is_on;
 
 /* Opens the file, if the variable is set. Called once, before the first device exists. Returns 0 or an errno. */
 int trace_start(void);
-
-/* Nanoseconds on the trace's clock. */
-uint64_t trace_now(void);
 
 /* Names a queue's track. Queue ids start at 1; track 0 holds what happens on no queue. */
 void trace_queue(uint64_t queue, const char *selector, const char *device_name);

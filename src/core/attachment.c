@@ -32,14 +32,17 @@ void *attachments_get(struct attachments *attachments, const void *key) {
   return found ? found->value : NULL;
 }
 
+static int destroy_value(interop_queue *no_queue, void *closure) {
+  (void)no_queue;
+  const struct attachment *attachment = closure;
+  attachment->destroy(attachment->value);
+  return 0;
+}
+
 void attachments_destroy(struct attachments *attachments, const struct place *place) {
   for (struct attachment *attachment; (attachment = atomic_load(&attachments->newest));) {
     atomic_store(&attachments->newest, attachment->next);
-    if (attachment->destroy) {
-      void *previous = place_enter(place);
-      attachment->destroy(attachment->value);
-      place_leave(place, previous);
-    }
+    if (attachment->destroy) (void)place_run(place, destroy_value, NULL, attachment);
     free(attachment);
   }
 }

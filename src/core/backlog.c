@@ -13,7 +13,7 @@
 static interop_status wait_for(interop_queue *queue, const struct command *command, struct point point) {
   const bool on_host =
       command->kind == COMMAND_HOST_TASK || !place_can_wait_for(queue->stream.place, point.queue->stream.place);
-  const uint64_t start = trace_is_on ? trace_now() : 0;
+  const uint64_t start = trace_is_on ? clock_now() : 0;
   struct mark mark = {0};
   interop_status status = on_host ? point_wait(point) : point_mark(point, &mark);
   if (mark.marker) {

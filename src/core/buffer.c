@@ -24,8 +24,14 @@ void slices_destroy(_Atomic(struct slice *) *slices) {
   }
 }
 
+bool slices_are_retained(const struct slice *slice, const struct copy *import) {
+  while (slice && (slice->copy != import || !slice->backend->memory_is_retained(slice->native))) slice = slice->next;
+  return slice != NULL;
+}
+
 static _Atomic(struct slice *) *slices_of(interop_buffer *buffer, const struct copy *copy) {
-  return copy->place->device->stacks_slices ? &buffer->storage->slices : &buffer->slices;
+  return copy->place->device->stacks_slices || copy->memory.kind == MEMORY_IMPORTED ? &buffer->storage->slices
+                                                                                    : &buffer->slices;
 }
 
 static const struct slice *find_slice(const struct slice *slice, const interop_buffer *buffer,
@@ -100,6 +106,7 @@ static interop_status publish(interop_status status, interop_buffer *made, inter
   }
   const struct copy *home = &made->storage->home;
   if (home->place && (made->offset == 0 || !home->place->backend->memory_slice)) {
+    made->home = home->place;
     (void)buffer_get_argument(made, home, &made->address);
     for (uint32_t access = 0; access < INTEROP_ON_HOST; access++)
       if (access_is_valid(access, 0) && !(access & INTEROP_READ_WRITE & ~made->storage->access))

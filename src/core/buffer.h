@@ -6,9 +6,10 @@
 struct interop_buffer {
   struct lifetime lifetime; /* backlogs hold it, and the storage stays until their work has finished */
   struct storage *storage;
-  void *address;           /* its kernel argument in its home, unless that takes a slice */
-  uint32_t express_access; /* bit 1 << access is set for each access that it allows, or none if it takes a slice */
-  size_t offset, size, element_size;
+  const struct place *home; /* a copy of the storage's, which spares the short paths a cache line */
+  void *address;            /* its kernel argument there, unless that takes a slice */
+  uint32_t express_access;  /* bit 1 << access is set for each access that it allows, or none if it takes a slice */
+  size_t element_size, offset, size;
   _Atomic(struct slice *) slices;
   struct ending ending;
 };
@@ -17,6 +18,7 @@ struct interop_buffer {
 void buffer_drop(interop_buffer *buffer);
 
 void slices_destroy(_Atomic(struct slice *) *slices);
+bool slices_are_retained(const struct slice *first, const struct copy *import);
 
 /* A handle to exactly the buffer's bytes in a copy whose memory is a handle. Made once, and kept at least as long as
  * the buffer. */

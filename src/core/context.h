@@ -52,12 +52,9 @@ static inline bool place_can_wait_for(const struct place *waiter, const struct p
   return backend->counts_references ? waiter->native == other->native : waiter->context == other->context;
 }
 
-static inline void *place_enter(const struct place *place) {
-  return place->backend->context_enter ? place->backend->context_enter(place) : NULL;
-}
-
-static inline void place_leave(const struct place *place, void *previous) {
-  if (place->backend->context_leave) place->backend->context_leave(previous);
+static inline int place_run(const struct place *place, user_function *run, interop_queue *queue, void *closure) {
+  return LIKELY(place->backend->context_run) ? place->backend->context_run(place, run, queue, closure)
+                                             : run(queue, closure);
 }
 
 #endif

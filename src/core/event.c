@@ -1,14 +1,9 @@
+/* An event's life: recorded or adopted, and released. */
 #include "core/event.h"
 
-#include "base/trace.h"
 #include "core/express.h"
 
 #include <stdlib.h>
-
-struct waiters {
-  pthread_mutex_t lock; /* guards the points; taken under a queue's lock */
-  struct point_set points;
-};
 
 void event_drop(interop_event *event) {
   if (!count_down(&event->lifetime.holds)) return;
@@ -32,14 +27,18 @@ static void end_event(struct ending *ending) {
 }
 
 /* `lent` says that its handle, or its context's, may be destroyed as soon as the last release returns. */
-static interop_status new_event(struct place *place, bool lent, interop_event **event) {
+static interop_status new_event(struct place *place, interop_queue *queue, bool lent, interop_event **event) {
   interop_event *made = malloc(sizeof *made);
   struct waiters *waiters = made && lent ? malloc(sizeof *waiters) : NULL;
   if (!made || (lent && !waiters)) {
     free(made);
     return FAIL_NO_MEMORY();
   }
-  *made = (interop_event){.lifetime = LIFETIME_START, .place = place, .ending.run = end_event, .waiters = waiters};
+  *made = (interop_event){.lifetime = LIFETIME_START,
+                          .place = place,
+                          .point.queue = queue ? queue_hold(queue) : NULL,
+                          .ending.run = end_event,
+                          .waiters = waiters};
   if (waiters) {
     waiters->lock = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
     point_set_init(&waiters->points);
@@ -53,36 +52,61 @@ interop_status event_adopt(struct marker *marker, interop_ownership ownership, i
   REQUIRE_NOT_NULL(event);
   TRY(require_ownership(ownership));
   const bool lent = ownership == INTEROP_BORROW && !marker->place->backend->counts_references;
-  TRY(new_event(marker->place, lent || context_is_lent(marker->place->context), event));
+  TRY(new_event(marker->place, NULL, lent || context_is_lent(marker->place->context), event));
   (*event)->mark.marker = marker;
   atomic_init(&(*event)->issued, true);
   return INTEROP_OK;
 }
 
-static interop_status submit_mark(interop_queue *queue, interop_event *event) {
-  const uint64_t sequence = event->point.sequence = express_begin(queue);
-  if (__builtin_expect(!sequence, 0))
-    return command_submit(queue, &(struct command){.kind = COMMAND_MARK, .event = event});
-  const interop_status status = event_issue(event, false);
-  express_end(queue, atomic_load_explicit(&queue->submitted, memory_order_relaxed));
+static interop_status new_event_on(interop_queue *queue, interop_event **event) {
+  return new_event(queue->stream.place, queue, context_is_lent(queue->stream.place->context), event);
+}
+
+static interop_status publish(interop_status status, interop_event *made, interop_event **event) {
+  if (LIKELY(status == INTEROP_OK))
+    *event = made;
+  else if (made)
+    end_event(&made->ending);
   return status;
+}
+
+__attribute__((noinline)) static interop_status record_planned(interop_queue *queue, interop_event **event) {
+  interop_event *made;
+  TRY(new_event_on(queue, &made));
+  return publish(command_submit(queue, &(struct command){.kind = COMMAND_MARK, .event = made}), made, event);
+}
+
+/* An event that is recorded and released over and over stays one object and one marker, as it would in raw code. */
+static interop_status record_express(interop_queue *queue, uint64_t sequence, interop_event **made) {
+  interop_event *spare = *made = atomic_load_explicit(&queue->spare_event, memory_order_acquire);
+  if (LIKELY(spare)) {
+    atomic_store_explicit(&queue->spare_event, NULL, memory_order_relaxed);
+    atomic_store_explicit(&spare->lifetime.users, 1, memory_order_relaxed);
+    spare->point.sequence = sequence;
+    bool renewed;
+    TRY(queue_renew_mark(queue, sequence, &spare->mark, &renewed));
+    if (LIKELY(renewed)) return INTEROP_OK;
+    marker_release(spare->mark.marker);
+    spare->mark.marker = NULL;
+  } else {
+    TRY(new_event_on(queue, made));
+    (*made)->point.sequence = sequence;
+  }
+  return event_issue(*made, false);
 }
 
 static interop_status record(interop_queue *queue, interop_event **event) {
   REQUIRE_NOT_NULL(queue);
   REQUIRE_NOT_NULL(event);
+  const uint64_t sequence = express_begin(&this_thread, queue);
+  if (UNLIKELY(!sequence)) return record_planned(queue, event);
   interop_event *made;
-  TRY(new_event(queue->stream.place, context_is_lent(queue->stream.place->context), &made));
-  made->point.queue = queue_hold(queue);
-  const interop_status status = submit_mark(queue, made);
-  if (status == INTEROP_OK)
-    *event = made;
-  else
-    end_event(&made->ending);
-  return status;
+  const interop_status status = record_express(queue, sequence, &made);
+  express_end(queue, atomic_load_explicit(&queue->submitted, memory_order_relaxed), false);
+  return publish(status, made, event);
 }
 
-interop_status interop_queue_record_event(interop_queue *queue, interop_event **event) {
+HOT interop_status interop_queue_record_event(interop_queue *queue, interop_event **event) {
   return PUBLIC_CALL(record(queue, event));
 }
 
@@ -103,155 +127,27 @@ interop_status event_issue(interop_event *event, bool captured) {
   return status;
 }
 
-static bool is_issued(const interop_event *event) { return atomic_load_explicit(&event->issued, memory_order_acquire); }
-
-static void await_issue(interop_event *event) {
-  if (is_issued(event)) return;
-  interop_queue *queue = event->point.queue;
-  pthread_mutex_lock(&queue->lock);
-  while (!is_issued(event)) pthread_cond_wait(&queue->progressed, &queue->lock);
-  pthread_mutex_unlock(&queue->lock);
-}
-
-/* Waits if `finished` is NULL. The event must be issued. */
-static interop_status check_finished(interop_event *event, bool *finished) {
-  if (event->failure) return failure_raise(event->failure);
-  if (event->captured)
-    return FAIL(INTEROP_ERROR_UNSUPPORTED, "the event was recorded in a stream capture, so it never finishes");
-  const struct backend *backend = event->place->backend;
-  bool done = true;
-  /* The driver is asked even if the queue is known to be past it, as only the driver knows whether the work failed. */
-  TRY(finished ? backend->marker_query(event->mark.marker, &done) : backend->marker_wait(event->mark.marker));
-  if (done && event->point.queue) queue_note_finished(event->point.queue, event->mark.sequence);
-  if (finished) *finished = done;
-  return INTEROP_OK;
-}
-
-static bool device_can_wait(const interop_queue *queue, const interop_event *event) {
-  return !event->mark.marker->host_only && place_can_wait_for(queue->stream.place, event->place);
-}
-
-static void trace_wait(const interop_queue *queue, const interop_event *event, bool on_host, uint64_t start) {
-  trace_dependency(queue->id, event->point.queue ? event->point.queue->id : 0, event->point.sequence, on_host, start);
-}
-
-interop_status event_try_depend(interop_queue *queue, interop_event *event, bool capturing, bool *met) {
-  *met = is_issued(event);
-  if (!*met || event->failure || (event->point.queue == queue && event->captured == capturing)) return INTEROP_OK;
-  if (device_can_wait(queue, event) && (!capturing || event->captured)) {
-    if (trace_is_on) trace_wait(queue, event, false, trace_now());
-    return queue_backend(queue)->stream_wait(&queue->stream, event->mark.marker);
-  }
-  /* An adopted event may be part of the capture, which asking about it would end. */
-  *met = false;
-  if (capturing && !event->point.queue && device_can_wait(queue, event)) return INTEROP_OK;
-  error_mute();
-  if (check_finished(event, met) != INTEROP_OK) *met = false;
-  error_unmute();
-  return INTEROP_OK;
-}
-
-interop_status event_note_waiter(interop_event *event, interop_queue *queue) {
-  if (!event->waiters) return INTEROP_OK;
-  pthread_mutex_lock(&event->waiters->lock);
-  const interop_status status = point_set_reserve(&event->waiters->points, queue);
-  if (status == INTEROP_OK)
-    point_set_put(&event->waiters->points, (struct point){queue, atomic_load(&queue->submitted) + 2});
-  pthread_mutex_unlock(&event->waiters->lock);
-  return status;
-}
-
-interop_status event_depend(interop_queue *queue, interop_event *event) {
-  const uint64_t start = trace_is_on ? trace_now() : 0;
-  await_issue(event);
-  const bool on_host = event->failure || event->captured || !device_can_wait(queue, event);
-  interop_status status;
-  if (on_host) {
-    status = check_finished(event, NULL);
-  } else {
-    pthread_mutex_lock(&queue->lock);
-    status = queue_backend(queue)->stream_wait(&queue->stream, event->mark.marker);
-    pthread_mutex_unlock(&queue->lock);
-  }
-  if (trace_is_on) trace_wait(queue, event, on_host, start);
-  return status;
-}
-
-static interop_status depend_on(interop_queue *queue, interop_event *event) {
-  REQUIRE_NOT_NULL(queue);
-  REQUIRE_NOT_NULL(event);
-  return command_submit(queue, &(struct command){.kind = COMMAND_DEPEND, .event = event});
-}
-
-interop_status interop_queue_depend_on(interop_queue *queue, interop_event *event) {
-  return PUBLIC_CALL(depend_on(queue, event));
-}
-
-static interop_status query(interop_event *event, bool *finished) {
-  REQUIRE_NOT_NULL(event);
-  REQUIRE_NOT_NULL(finished);
-  if (is_issued(event)) return check_finished(event, finished);
-  *finished = false;
-  return INTEROP_OK;
-}
-
-interop_status interop_event_query(interop_event *event, bool *finished) { return PUBLIC_CALL(query(event, finished)); }
-
-static interop_status wait(interop_event *event) {
-  REQUIRE_NOT_NULL(event);
-  TRY(require_may_wait());
-  await_issue(event);
-  if (event->failure) {
-    /* Work from before the failure may still be using host memory that the caller frees next. */
-    error_mute();
-    (void)point_wait(event->point);
-    error_unmute();
-  } else {
-    TRY(check_finished(event, NULL));
-  }
-  garbage_collect_all();
-  return event->failure ? failure_raise(event->failure) : INTEROP_OK;
-}
-
-interop_status interop_event_wait(interop_event *event) { return PUBLIC_CALL(wait(event)); }
-
-static interop_status get_elapsed(interop_event *start, interop_event *end, int64_t *nanoseconds) {
-  REQUIRE_NOT_NULL(start);
-  REQUIRE_NOT_NULL(end);
-  REQUIRE_NOT_NULL(nanoseconds);
-  TRY(require_backend("end", end->place->backend->id, start->place->backend->id));
-  if (start->place->native != end->place->native ||
-      (start->point.queue && end->point.queue && start->place->device != end->place->device))
-    return FAIL(INTEROP_ERROR_CONTEXT_MISMATCH,
-                "start and end are from different contexts or devices, whose clocks differ");
-  TRY(wait(start));
-  TRY(wait(end));
-  REQUIRE(start->mark.marker->timed && end->mark.marker->timed,
-          "%s has no time: its queue needs INTEROP_QUEUE_PROFILING", start->mark.marker->timed ? "end" : "start");
-  return start->place->backend->marker_elapsed(start->mark.marker, end->mark.marker, nanoseconds);
-}
-
-interop_status interop_event_get_elapsed(interop_event *start, interop_event *end, int64_t *nanoseconds) {
-  return PUBLIC_CALL(get_elapsed(start, end, nanoseconds));
-}
-
-interop_status event_lend(interop_event *event, interop_backend backend, const struct marker **marker) {
-  REQUIRE_NOT_NULL(event);
-  TRY(require_backend("event", event->place->backend->id, backend));
-  if (!is_issued(event)) TRY(require_may_wait());
-  await_issue(event);
-  if (event->failure) return failure_raise(event->failure);
-  *marker = event->mark.marker;
-  return INTEROP_OK;
-}
-
 interop_event *interop_event_retain(interop_event *event) {
   if (event) count_up(&event->lifetime.users);
   return event;
 }
 
-void interop_event_release(interop_event *event) {
-  if (event) object_release(&event->lifetime, &event->ending);
+static bool keep_as_spare(interop_event *event) {
+  interop_event *none = NULL;
+  return event->point.queue && atomic_load_explicit(&event->lifetime.holds, memory_order_acquire) == 1 &&
+         !event->failure && !event->captured && (!event->waiters || event->waiters->points.count == 0) &&
+         atomic_compare_exchange_strong(&event->point.queue->spare_event, &none, event);
+}
+
+void event_end_spare(interop_queue *queue) {
+  static interop_event no_room;
+  interop_event *spare = atomic_exchange(&queue->spare_event, &no_room);
+  if (spare) end_event(&spare->ending);
+}
+
+HOT void interop_event_release(interop_event *event) {
+  if (LIKELY(event && object_loses_last_user(&event->lifetime)) && UNLIKELY(!keep_as_spare(event)))
+    object_end(&event->ending);
 }
 
 interop_backend interop_event_get_backend(const interop_event *event) {

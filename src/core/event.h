@@ -3,6 +3,11 @@
 
 #include "core/queue.h"
 
+struct waiters {
+  pthread_mutex_t lock; /* guards the points; taken under a queue's lock */
+  struct point_set points;
+};
+
 struct interop_event {
   struct lifetime lifetime; /* backlogs hold it */
   struct place *place;
@@ -20,6 +25,9 @@ struct interop_event {
 
 /* Runs no user code. */
 void event_drop(interop_event *event);
+
+/* Ends the event that a released queue kept for reuse, and has it keep no other. */
+void event_end_spare(interop_queue *queue);
 
 /* These three need the lock of the event's own queue, or of `queue`. */
 interop_status event_issue(interop_event *event, bool captured);

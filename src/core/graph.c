@@ -22,7 +22,12 @@ interop_status recording_add(interop_queue *queue, struct command *command) {
   if (!clone) return FAIL_NO_MEMORY();
   for (size_t i = 0; i < clone->arg_count; i++)
     if (clone->args[i].kind == INTEROP_ARG_BUFFER) interop_buffer_retain((interop_buffer *)clone->args[i].data);
-  if (clone->kind == COMMAND_LAUNCH) interop_kernel_retain(clone->kernel);
+  if (clone->kind == COMMAND_LAUNCH) {
+    const struct command *before = queue->recorded.last;
+    clone->launch.follows_launch =
+        queue->recorded.first && before->kind == COMMAND_LAUNCH && !launch_is_empty(&before->launch);
+    interop_kernel_retain(clone->kernel);
+  }
   command_list_append(&queue->recorded, clone);
   command->accepted = command->cloned = true;
   return INTEROP_OK;
@@ -208,7 +213,7 @@ interop_status interop_queue_end_recording(interop_queue *queue, interop_graph *
 }
 
 interop_status graph_note_use(interop_graph *graph, interop_queue *queue) {
-  for (size_t i = 0; i < graph->kernel_count; i++) TRY(kernel_note_use(graph->kernels[i], queue));
+  for (size_t i = 0; i < graph->kernel_count; i++) TRY(launchers_add(&graph->kernels[i]->launchers, queue));
   return launchers_add(&graph->launchers, queue);
 }
 

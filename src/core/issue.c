@@ -1,6 +1,7 @@
 #include "core/issue.h"
 
 #include "base/trace.h"
+#include "core/callback.h"
 #include "core/event.h"
 #include "core/graph.h"
 #include "core/kernel.h"
@@ -39,31 +40,6 @@ interop_status issue_check(const interop_queue *queue, const struct command *com
   return command->kind == COMMAND_LAUNCH ? launch_kernel(queue->stream.place, NULL, command) : INTEROP_OK;
 }
 
-static interop_status fence(struct stream *stream) {
-  return stream->place->backend->stream_fence ? stream->place->backend->stream_fence(stream) : INTEROP_OK;
-}
-
-interop_status issue_callback(interop_queue *queue, const struct command *command) {
-  const struct place *place = queue->stream.place;
-  TRY(fence(&queue->stream));
-  struct thread_state *thread = &this_thread;
-  const struct frame frame = {queue, command, command->kind == COMMAND_HOST_TASK}, *outer = thread->frame;
-  thread->frame = &frame;
-  void *previous = place_enter(place);
-  const int result = command->callback.run(queue, command->callback.closure);
-  place_leave(place, previous);
-  thread->frame = outer;
-  /* Every command fences before itself as well, so this one only orders the user's own raw work. */
-  if (place->backend->stream_fence) {
-    error_mute();
-    (void)fence(&queue->stream);
-    error_unmute();
-  }
-  if (result == 0) return INTEROP_OK;
-  return FAIL_NATIVE(INTEROP_ERROR_CALLBACK, place->backend->id, result, "the callback of a %s returned %d",
-                     command->kind == COMMAND_HOST_TASK ? "host task" : "native command", result);
-}
-
 interop_status issue_body(interop_queue *queue, const struct command *command) {
   struct stream *stream = &queue->stream;
   const struct place *place = stream->place;
@@ -72,9 +48,11 @@ interop_status issue_body(interop_queue *queue, const struct command *command) {
   switch (command->kind) {
   case COMMAND_LAUNCH: return launch_kernel(place, stream, command);
   case COMMAND_NATIVE:
-  case COMMAND_HOST_TASK: return issue_callback(queue, command);
+  case COMMAND_HOST_TASK:
+    return callback_run(thread_find(), &command->callback,
+                        &(struct frame){queue, args, command->arg_count, command->kind == COMMAND_HOST_TASK});
   case COMMAND_REPLAY: return graph_issue(queue, command->graph);
-  case COMMAND_LEND: return fence(stream);
+  case COMMAND_LEND: return backend->stream_fence ? backend->stream_fence(stream) : INTEROP_OK;
   case COMMAND_FILL: {
     const size_t size = interop_buffer_get_size(args->data);
     return size
@@ -143,11 +121,11 @@ static void trace_sharing(const interop_queue *queue, const struct command *comm
 interop_status issue_command(interop_queue *queue, const struct command *command) {
   if (command->kind == COMMAND_ORDER) return INTEROP_OK;
   if (!trace_is_on) return issue_with_contents(queue, command);
-  const uint64_t start = trace_now();
+  const uint64_t start = clock_now();
   trace_sharing(queue, command, start);
   const interop_status status = issue_with_contents(queue, command);
   trace_command(queue->id, command->sequence, command_name(command),
-                command->kind == COMMAND_LAUNCH ? command->kernel->name : NULL, start);
+                command->kind == COMMAND_LAUNCH ? command->kernel->function.name : NULL, start);
   return status;
 }
 
@@ -173,12 +151,7 @@ interop_status issue_publish(interop_queue *queue, const struct command *command
   const bool is_wanted = queue->wanted && queue->wanted <= command->sequence + 1;
   if (!is_wanted && !command->marks_at_once) return INTEROP_OK;
   if (is_wanted) queue->wanted = 0;
-  if (captured || command->kind == COMMAND_LEND || point_is_known_finished((struct point){queue, command->sequence}))
-    return INTEROP_OK;
-  /* Whoever needs this marker records another if it is missing. */
-  struct mark unused;
-  error_mute();
-  (void)queue_mark(queue, false, &unused);
-  error_unmute();
+  if (!captured && command->kind != COMMAND_LEND && !point_is_known_finished((struct point){queue, command->sequence}))
+    queue_mark_ahead(queue);
   return INTEROP_OK;
 }

@@ -6,7 +6,6 @@
 
 /* Only the driver calls or the callback, as a graph needs. */
 interop_status issue_body(interop_queue *queue, const struct command *command);
-interop_status issue_callback(interop_queue *queue, const struct command *command);
 /* With what a submission adds: sharing, the trace, and the note of which copies are current. */
 interop_status issue_command(interop_queue *queue, const struct command *command);
 

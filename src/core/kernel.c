@@ -31,7 +31,7 @@ static const struct backend *kernel_backend(const interop_kernel *kernel) {
 static void free_kernel(interop_kernel *kernel) {
   point_set_destroy(&kernel->launchers.queues);
   free(kernel->function.parameters);
-  free(kernel->name);
+  free(kernel->function.name);
   free(kernel);
 }
 
@@ -83,7 +83,6 @@ static interop_status new_kernel(interop_program *program, const char *name, int
   *made = (interop_kernel){
       .lifetime = LIFETIME_START,
       .program = program,
-      .name = own_name,
       .ending.run = end_kernel,
       .function = {
           .module = &program->module, .name = own_name, .natives = made->natives, .lock = PTHREAD_MUTEX_INITIALIZER}};
@@ -152,7 +151,7 @@ interop_status kernel_lend(interop_kernel *kernel, interop_device *device, inter
 interop_status kernel_refuse_place(const interop_kernel *kernel, const struct place *place) {
   TRY(require_backend("kernel", kernel_backend(kernel)->id, place->backend->id));
   return FAIL_NATIVE(INTEROP_ERROR_CONTEXT_MISMATCH, place->backend->id, 0,
-                     "kernel \"%s\" was built for another context or device than the queue's", kernel->name);
+                     "kernel \"%s\" was built for another context or device than the queue's", kernel->function.name);
 }
 
 interop_kernel *interop_kernel_retain(interop_kernel *kernel) {
@@ -173,7 +172,7 @@ interop_context *interop_kernel_get_context(const interop_kernel *kernel) {
   return kernel ? kernel->program->context : NULL;
 }
 
-const char *interop_kernel_get_name(const interop_kernel *kernel) { return kernel ? kernel->name : NULL; }
+const char *interop_kernel_get_name(const interop_kernel *kernel) { return kernel ? kernel->function.name : NULL; }
 
 size_t interop_kernel_get_max_group_size(const interop_kernel *kernel) {
   return kernel ? kernel->function.max_group_size : 0;

@@ -32,16 +32,11 @@ struct interop_kernel {
   interop_program *program;
   struct function function;
   struct launchers launchers;
-  char *name;
   bool adopted;
   struct ending ending;
   struct garbage garbage;
   void *natives[];
 };
-
-static inline interop_status kernel_note_use(interop_kernel *kernel, interop_queue *queue) {
-  return launchers_add(&kernel->launchers, queue);
-}
 
 /* Whether the caller may destroy a handle that it needs as soon as it is released. */
 static inline bool kernel_is_borrowed(const interop_kernel *kernel) {

@@ -144,17 +144,17 @@ static interop_status match_parameters(const struct place *place, const struct c
   if (skips_locals && !(place->backend->local_is_implicit &&
                         function->parameter_count == command->arg_count - command->launch.local_count))
     return FAIL(INTEROP_ERROR_INVALID_ARGUMENT, "count is %zu, but kernel \"%s\" takes %zu argument(s)",
-                command->arg_count, command->kernel->name, function->parameter_count);
+                command->arg_count, command->kernel->function.name, function->parameter_count);
 
   const struct parameter *parameter = function->parameters;
   for (size_t i = 0; i < command->arg_count; i++) {
     const interop_arg *arg = &command->args[i];
     if (skips_locals && arg->kind == INTEROP_ARG_LOCAL) continue;
     REQUIRE(parameter->kinds & 1U << arg->kind, "args[%zu] is %s, which that argument of kernel \"%s\" doesn't take", i,
-            kinds[arg->kind], command->kernel->name);
+            kinds[arg->kind], command->kernel->function.name);
     REQUIRE(arg->kind != INTEROP_ARG_VALUE || !parameter->size || parameter->size == arg->size,
             "args[%zu] has size %zu, but that argument of kernel \"%s\" has %u bytes", i, arg->size,
-            command->kernel->name, parameter->size);
+            command->kernel->function.name, parameter->size);
     parameter++;
   }
   return INTEROP_OK;
@@ -175,30 +175,33 @@ __attribute__((noinline)) static interop_status submit_launch(interop_queue *que
   return command_submit(queue, &command);
 }
 
-/* Gives the arguments as the backend takes them, if they are all plainly right. */
-static bool use_express(const interop_queue *queue, uint64_t sequence, const struct launch *launch,
-                        const interop_arg *args, interop_arg *resolved, void **values) {
+/* Gives the arguments as the backend takes them, if they are all plainly right. `shared` gets a bit for each buffer
+ * whose use is still to be counted. */
+static bool resolve_express(const interop_queue *queue, uint64_t sequence, const struct launch *launch,
+                            const interop_arg *args, interop_arg *resolved, uint32_t *shared) {
   const struct parameter *parameters = launch->function->parameters;
   for (size_t i = 0; i < launch->count; i++) {
     const interop_arg *arg = &args[i];
     resolved[i] = *arg;
-    if (__builtin_expect(arg->kind == INTEROP_ARG_BUFFER, 1)) {
-      if (!(parameters[i].kinds & 1U << INTEROP_ARG_BUFFER) || !express_use(queue, sequence, arg)) return false;
+    if (LIKELY(arg->kind == INTEROP_ARG_BUFFER)) {
+      if (UNLIKELY(!(parameters[i].kinds & 1U << INTEROP_ARG_BUFFER) || !express_takes(arg))) return false;
       resolved[i].data = ((const interop_buffer *)arg->data)->address;
-      values[i] = (void *)&resolved[i].data;
+      if (express_use(queue, sequence, arg)) continue;
+      if (!express_is_shared(queue, arg->data)) return false;
+      *shared |= 1U << i;
       continue;
     }
     const bool has_size = parameters[i].size ? parameters[i].size == arg->size : arg->size > 0;
     if (arg->kind != INTEROP_ARG_VALUE || !(parameters[i].kinds & 1U << INTEROP_ARG_VALUE) || arg->access ||
         !arg->data || !has_size || arg->size > INTEROP_MAX_ARG_BYTES / EXPRESS_ARGS)
       return false;
-    values[i] = (void *)arg->data;
   }
   return true;
 }
 
-static interop_status launch(interop_queue *queue, interop_kernel *kernel, const interop_range *range, size_t count,
-                             const interop_arg *args) {
+static inline __attribute__((always_inline)) interop_status launch(interop_queue *queue, interop_kernel *kernel,
+                                                                   const interop_range *range, size_t count,
+                                                                   const interop_arg *args) {
   REQUIRE_NOT_NULL(queue);
   REQUIRE_NOT_NULL(kernel);
   REQUIRE(count <= INTEROP_MAX_ARGS, "count is %zu, past the limit of %u arguments", count, INTEROP_MAX_ARGS);
@@ -208,30 +211,34 @@ static interop_status launch(interop_queue *queue, interop_kernel *kernel, const
   launch.function = &kernel->function;
   launch.count = count;
   launch.args = NULL;
-  launch.values = NULL;
   launch.local_count = 0;
+  launch.is_uncaptured = launch.follows_launch = false;
   TRY(kernel_find_native(kernel, place, &launch.native));
   TRY(set_range(place, range, &launch));
 
   const bool is_usual = launch.function->described && launch.function->parameter_count == count &&
                         !launch_is_empty(&launch) && launchers_know(&kernel->launchers, queue);
-  const uint64_t sequence = is_usual && express_is_likely(queue, count, args) ? express_begin(queue) : 0;
-  if (__builtin_expect(!sequence, 0)) return submit_launch(queue, kernel, &launch, args);
+  const uint64_t sequence =
+      LIKELY(is_usual) && express_is_likely(queue, count, args, true) ? express_begin(&this_thread, queue) : 0;
+  if (UNLIKELY(!sequence)) return submit_launch(queue, kernel, &launch, args);
+
   interop_arg resolved[EXPRESS_ARGS];
-  void *values[EXPRESS_ARGS];
-  if (__builtin_expect(!use_express(queue, sequence, &launch, args, resolved, values), 0)) {
-    express_end(queue, sequence);
-    return submit_launch(queue, kernel, &launch, args);
+  uint32_t shared = 0;
+  struct express_order order = {.is_met = resolve_express(queue, sequence, &launch, args, resolved, &shared)};
+  interop_status status = UNLIKELY(shared) ? express_use_shared(queue, sequence, args, shared, &order) : INTEROP_OK;
+  if (UNLIKELY(status != INTEROP_OK || !order.is_met)) {
+    express_end(queue, sequence, false);
+    return status != INTEROP_OK ? status : submit_launch(queue, kernel, &launch, args);
   }
   launch.args = resolved;
-  launch.values = values;
+  launch.is_uncaptured = true;
   atomic_store_explicit(&queue->last_launch, sequence, memory_order_relaxed);
-  const interop_status status = place->backend->launch(&queue->stream, &launch);
-  express_end(queue, sequence);
+  status = place->backend->launch(&queue->stream, &launch);
+  express_end(queue, sequence, order.marks_at_once);
   return status;
 }
 
-interop_status interop_queue_launch(interop_queue *queue, interop_kernel *kernel, const interop_range *range,
-                                    size_t count, const interop_arg *args) {
+HOT interop_status interop_queue_launch(interop_queue *queue, interop_kernel *kernel, const interop_range *range,
+                                        size_t count, const interop_arg *args) {
   return PUBLIC_CALL(launch(queue, kernel, range, count, args));
 }

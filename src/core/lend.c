@@ -7,13 +7,13 @@
 #include <stdlib.h>
 
 /* What the running callback declared, on one side, for buffers that contain this one. */
-static uint32_t declared_access(const struct command *command, const interop_buffer *buffer, uint32_t side) {
+static uint32_t declared_access(const struct frame *frame, const interop_buffer *buffer, uint32_t side) {
   uint32_t access = 0;
-  for (size_t i = 0; i < command->arg_count; i++) {
-    const interop_buffer *declared = command->args[i].data;
-    if (declared->storage == buffer->storage && (command->args[i].access & INTEROP_ON_HOST) == side &&
+  for (size_t i = 0; i < frame->buffer_count; i++) {
+    const interop_buffer *declared = frame->buffers[i].data;
+    if (declared->storage == buffer->storage && (frame->buffers[i].access & INTEROP_ON_HOST) == side &&
         declared->offset <= buffer->offset && buffer->offset + buffer->size <= declared->offset + declared->size)
-      access |= command->args[i].access & INTEROP_READ_WRITE;
+      access |= frame->buffers[i].access & INTEROP_READ_WRITE;
   }
   return access;
 }
@@ -22,7 +22,7 @@ static interop_status check_declared(const struct frame *frame, const interop_bu
                                      const interop_queue *queue, uint32_t access) {
   if (frame->queue != queue)
     return FAIL(INTEROP_ERROR_INVALID_STATE, "queue is not the running callback's, and using another could wait");
-  const uint32_t declared = declared_access(frame->command, buffer, 0);
+  const uint32_t declared = declared_access(frame, buffer, 0);
   REQUIRE(declared, "buffer was not declared to this callback for use on the device");
   REQUIRE(!(access & INTEROP_READ_WRITE & ~declared), "access is %s, but the callback declared the buffer %s",
           access_name(access), access_name(declared));
@@ -54,9 +54,9 @@ interop_status buffer_lend(interop_buffer *buffer, interop_queue *queue, interop
     const struct stream *stream;
     TRY(queue_lend(queue, backend, &stream));
   }
-  const struct copy *copy = storage_find_copy(buffer->storage, place);
+  struct copy *copy = storage_find_copy(buffer->storage, place);
   if (slice) TRY(get_exact(buffer, copy, slice));
-  atomic_store_explicit(&buffer->storage->lent, true, memory_order_relaxed);
+  atomic_store_explicit(&copy->lent, true, memory_order_relaxed);
   *span = (struct span){&copy->memory, buffer->offset};
   return INTEROP_OK;
 }
@@ -70,9 +70,9 @@ static interop_status get_host(interop_buffer *buffer, interop_queue *queue, voi
   REQUIRE_NOT_NULL(queue);
   REQUIRE_NOT_NULL(data);
   const struct frame *frame = this_thread.frame;
-  if (!frame || frame->queue != queue || frame->command->kind != COMMAND_HOST_TASK)
+  if (!frame || frame->queue != queue || !frame->is_host_task)
     return FAIL(INTEROP_ERROR_INVALID_STATE, "this is not a host task of that queue");
-  if (!declared_access(frame->command, buffer, INTEROP_ON_HOST))
+  if (!declared_access(frame, buffer, INTEROP_ON_HOST))
     return FAIL(INTEROP_ERROR_INVALID_STATE, "buffer was not declared to this host task with INTEROP_ON_HOST");
   *data = host_address(buffer, storage_find_copy(buffer->storage, NULL));
   return INTEROP_OK;
@@ -85,10 +85,10 @@ interop_status interop_buffer_get_host(interop_buffer *buffer, interop_queue *qu
 /* The uses that conflict with `access`, the write first, so that they can be waited for with no lock held. */
 static interop_status take_conflicts(struct storage *storage, uint32_t access, struct point **points, size_t *count) {
   storage_pin_uses(storage);
-  *count = 1 + (access & INTEROP_WRITE ? storage->reads.count : 0);
+  *count = access & INTEROP_WRITE ? storage_use_count(storage) : 1;
   if (!(*points = malloc(*count * sizeof **points))) return FAIL_NO_MEMORY();
   for (size_t i = 0; i < *count; i++) {
-    (*points)[i] = i == 0 ? storage->write : storage->reads.items[i - 1];
+    (*points)[i] = storage_use_at(storage, i);
     if ((*points)[i].queue) queue_hold((*points)[i].queue);
   }
   return INTEROP_OK;

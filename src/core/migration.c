@@ -217,7 +217,7 @@ static const char *copy_name(const struct copy *copy) { return copy->place ? cop
 static interop_status refresh(struct storage *storage, struct copy *stale, uint64_t queue) {
   const struct move move = choose_move(storage, stale);
   if (move.way != NO_WAY && move.size > 0) {
-    const uint64_t start = trace_is_on ? trace_now() : 0;
+    const uint64_t start = trace_is_on ? clock_now() : 0;
     struct link *link = find_link(move.from->place, move.to->place);
     if (!link) return FAIL_NO_MEMORY();
     pthread_mutex_lock(&link->lock);

@@ -49,15 +49,22 @@ static struct copy *append(struct storage *storage, struct copy *copy) {
   return copy;
 }
 
-static bool import(const struct memory *exported, struct memory *imported) {
+static bool import_anew(const struct memory *exported, struct memory *imported) {
   int descriptor;
   size_t size;
   if (exported->place->backend->memory_export(exported, &descriptor, &size) != INTEROP_OK) return false;
-  struct memory made = {.place = imported->place, .size = exported->size, .kind = MEMORY_IMPORTED, .owned = true};
-  if (made.place->backend->memory_import(&made, descriptor, size) != INTEROP_OK) {
-    close(descriptor);
-    return false;
-  }
+  if (imported->place->backend->memory_import(imported, descriptor, size) == INTEROP_OK) return true;
+  close(descriptor);
+  return false;
+}
+
+static bool import(const struct memory *exported, struct memory *imported) {
+  struct memory made = {.place = imported->place,
+                        .size = exported->size,
+                        .kind = MEMORY_IMPORTED,
+                        .owned = true,
+                        .source = exported->native};
+  if (!pool_take(&made, 0) && !import_anew(exported, &made)) return false;
   *imported = made;
   return true;
 }

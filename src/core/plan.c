@@ -66,7 +66,7 @@ static interop_status depend(struct command *command, struct point point, struct
   return INTEROP_OK;
 }
 
-static interop_status plan_use(const interop_queue *queue, struct command *command, struct use *use) {
+interop_status plan_use(const interop_queue *queue, struct command *command, struct use *use) {
   struct storage *storage = use->storage;
   const bool writes = use_writes(use);
   bool crosses = false;
@@ -95,26 +95,31 @@ interop_status plan_dependencies(const interop_queue *queue, struct command *com
   return INTEROP_OK;
 }
 
+void plan_commit_read(interop_queue *queue, const struct use *use, uint64_t sequence) {
+  use->storage->write.sequence = use->write.sequence;
+  point_set_put(&use->storage->reads, (struct point){queue, sequence});
+}
+
+void plan_commit_write(interop_queue *queue, const struct use *use, uint64_t sequence) {
+  struct storage *storage = use->storage;
+  if (storage->reads.count > 0) point_set_clear(&storage->reads);
+  if (storage->write.queue != queue) {
+    queue_drop(storage->write.queue);
+    storage->write.queue = queue_hold(queue);
+  }
+  storage->write.sequence = sequence;
+  storage->is_written = true;
+}
+
 void plan_commit_reads(interop_queue *queue, struct command *command, uint64_t sequence) {
   for (size_t i = 0; i < command->use_count; i++) {
-    struct use *use = &command->uses[i];
-    if (use_writes(use)) continue;
-    use->storage->write.sequence = use->write.sequence;
-    point_set_put(&use->storage->reads, (struct point){queue, sequence});
-    unlock_use(use);
+    if (use_writes(&command->uses[i])) continue;
+    plan_commit_read(queue, &command->uses[i], sequence);
+    unlock_use(&command->uses[i]);
   }
 }
 
 void plan_commit_writes(interop_queue *queue, const struct command *command, uint64_t sequence) {
-  for (size_t i = 0; i < command->use_count; i++) {
-    struct storage *storage = command->uses[i].storage;
-    if (!use_writes(&command->uses[i])) continue;
-    if (storage->reads.count > 0) point_set_clear(&storage->reads);
-    if (storage->write.queue != queue) {
-      queue_drop(storage->write.queue);
-      storage->write.queue = queue_hold(queue);
-    }
-    storage->write.sequence = sequence;
-    storage->is_written = true;
-  }
+  for (size_t i = 0; i < command->use_count; i++)
+    if (use_writes(&command->uses[i])) plan_commit_write(queue, &command->uses[i], sequence);
 }

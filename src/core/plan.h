@@ -22,4 +22,9 @@ interop_status plan_dependencies(const interop_queue *queue, struct command *com
 void plan_commit_reads(interop_queue *queue, struct command *command, uint64_t sequence);
 void plan_commit_writes(interop_queue *queue, const struct command *command, uint64_t sequence);
 
+/* The same steps for one use. */
+interop_status plan_use(const interop_queue *queue, struct command *command, struct use *use);
+void plan_commit_read(interop_queue *queue, const struct use *use, uint64_t sequence);
+void plan_commit_write(interop_queue *queue, const struct use *use, uint64_t sequence);
+
 #endif

@@ -1,11 +1,19 @@
 #include "core/point.h"
 
+#include "base/clock.h"
+#include "base/trace.h"
 #include "core/queue.h"
 
 #include <sched.h>
-#include <stdlib.h>
 #include <string.h>
 #include <time.h>
+
+enum progress {
+  POINT_FINISHED,
+  POINT_MARKED,  /* the driver has it, and the mark covers it */
+  POINT_PENDING, /* it is in a backlog, or its queue is busy */
+  POINT_CAPTURED /* it needs a marker, and its stream is being captured or was released that way */
+};
 
 void queue_note_finished(interop_queue *queue, uint64_t sequence) {
   uint64_t known = atomic_load_explicit(&queue->finished, memory_order_relaxed);
@@ -20,7 +28,7 @@ uint64_t queue_cover(interop_queue *queue) {
   return sequence;
 }
 
-interop_status queue_mark(interop_queue *queue, bool timed, struct mark *mark) {
+HOT interop_status queue_mark(interop_queue *queue, bool timed, struct mark *mark) {
   /* The number comes first: raw work that is pinned after it must not count as covered. */
   struct mark made = {.sequence = queue_cover(queue)};
   const struct backend *backend = queue_backend(queue);
@@ -36,6 +44,24 @@ interop_status queue_mark(interop_queue *queue, bool timed, struct mark *mark) {
   queue->next_mark++;
   *mark = *slot = made;
   return INTEROP_OK;
+}
+
+interop_status queue_renew_mark(interop_queue *queue, uint64_t sequence, struct mark *mark, bool *renewed) {
+  const struct backend *backend = queue_backend(queue);
+  struct mark *newest = &queue->marks[(queue->next_mark - 1) % MARK_HISTORY];
+  *renewed = LIKELY(newest->marker == mark->marker && backend->marker_renew &&
+                    atomic_load_explicit(&mark->marker->references, memory_order_acquire) == 2);
+  if (!*renewed) return INTEROP_OK;
+  TRY(backend->marker_renew(&queue->stream, mark->marker));
+  newest->sequence = mark->sequence = sequence;
+  return INTEROP_OK;
+}
+
+void queue_mark_ahead(interop_queue *queue) {
+  struct mark unused;
+  error_mute();
+  (void)queue_mark(queue, false, &unused);
+  error_unmute();
 }
 
 static struct mark *oldest_mark_covering(interop_queue *queue, uint64_t sequence) {
@@ -122,12 +148,6 @@ static interop_status find_mark(struct point point, bool ask_if_idle, enum progr
   return INTEROP_OK;
 }
 
-static uint64_t clock_now(void) {
-  struct timespec now;
-  clock_gettime(CLOCK_MONOTONIC, &now);
-  return (uint64_t)now.tv_sec * 1000000000 + (uint64_t)now.tv_nsec;
-}
-
 /* Its holder is usually a few microseconds from done. But it may be waiting for a lock of ours, so this gives up. */
 static bool try_lock(interop_queue *queue) {
   enum { PATIENCE_NANOSECONDS = 50000 };
@@ -150,8 +170,33 @@ static interop_status look_for_mark(struct point point, bool patient, bool ask_i
   return status;
 }
 
-interop_status point_try_mark(struct point point, enum progress *progress, struct mark *mark) {
-  return look_for_mark(point, false, false, progress, mark);
+HOT interop_status queue_try_follow(interop_queue *queue, struct point point, bool *met) {
+  *met = queue->followed.queue_id == point.queue->id && queue->followed.sequence >= point.sequence;
+  if (*met) return INTEROP_OK;
+  const uint64_t start = UNLIKELY(trace_is_on) ? clock_now() : 0;
+  enum progress progress;
+  struct mark mark;
+  TRY(look_for_mark(point, false, false, &progress, &mark));
+  if (UNLIKELY(progress == POINT_CAPTURED) && !atomic_load(&point.queue->sealed))
+    return FAIL(INTEROP_ERROR_UNSUPPORTED,
+                "a buffer was last used on a stream that is being captured, so nothing can be ordered after that use");
+  *met = progress == POINT_FINISHED;
+  if (UNLIKELY(progress != POINT_MARKED)) return INTEROP_OK;
+
+  interop_status status = INTEROP_OK;
+  if (UNLIKELY(!place_can_wait_for(queue->stream.place, mark.marker->place))) {
+    /* The other driver's trouble is for the backlog to judge. */
+    error_mute();
+    if (point_poll(point, &mark, false, met) != INTEROP_OK) *met = false;
+    error_unmute();
+  } else if (LIKELY((status = queue_backend(queue)->stream_wait(&queue->stream, mark.marker)) == INTEROP_OK)) {
+    *met = true;
+    queue->followed.queue_id = point.queue->id;
+    queue->followed.sequence = mark.sequence;
+    if (UNLIKELY(trace_is_on)) trace_dependency(queue->id, point.queue->id, point.sequence, false, start);
+  }
+  marker_release(mark.marker);
+  return status;
 }
 
 /* Waking a thread takes longer than many commands do, so a short wait stays awake, as a driver's own does. */
@@ -187,7 +232,8 @@ interop_status point_mark(struct point point, struct mark *mark) {
   }
 }
 
-interop_status point_poll(struct point point, struct mark *mark, bool patient, bool *finished) {
+__attribute__((noinline)) interop_status point_poll(struct point point, struct mark *mark, bool patient,
+                                                    bool *finished) {
   enum progress progress = point_is_known_finished(point) ? POINT_FINISHED : POINT_MARKED;
   if (progress == POINT_MARKED && !mark->marker) TRY(look_for_mark(point, patient, true, &progress, mark));
   *finished = progress == POINT_FINISHED;
@@ -213,64 +259,4 @@ interop_status point_wait(struct point point) {
   if (status == INTEROP_OK) queue_note_finished(point.queue, mark.sequence);
   marker_release(mark.marker);
   return status;
-}
-
-/* Nobody waits on a released queue, so without asking the driver its points would pile up. */
-static bool can_forget(struct point point) {
-  if (point_is_known_finished(point) || !atomic_load(&point.queue->sealed)) return point_is_known_finished(point);
-  struct mark mark = {0};
-  bool finished = false;
-  error_mute();
-  (void)point_poll(point_pin(point), &mark, false, &finished);
-  error_unmute();
-  marker_release(mark.marker);
-  return finished;
-}
-
-interop_status point_set_reserve(struct point_set *set, const interop_queue *queue) {
-  if (set->count < set->capacity || point_set_find(set, queue)) return INTEROP_OK;
-  size_t kept = 0;
-  for (size_t i = 0; i < set->count; i++) {
-    if (can_forget(set->items[i]))
-      queue_drop(set->items[i].queue);
-    else
-      set->items[kept++] = set->items[i];
-  }
-  set->count = kept;
-  if (kept <= set->capacity / 2) return INTEROP_OK;
-
-  struct point *grown = malloc(2 * set->capacity * sizeof *grown);
-  if (!grown) return FAIL_NO_MEMORY();
-  memcpy(grown, set->items, kept * sizeof *grown);
-  if (set->items != set->few) free(set->items);
-  set->items = grown;
-  set->capacity *= 2;
-  return INTEROP_OK;
-}
-
-void point_set_put(struct point_set *set, struct point point) {
-  struct point *known = point_set_find(set, point.queue);
-  if (known)
-    known->sequence = point.sequence;
-  else
-    set->items[set->count++] = (struct point){queue_hold(point.queue), point.sequence};
-}
-
-void point_set_clear(struct point_set *set) {
-  while (set->count > 0) queue_drop(set->items[--set->count].queue);
-}
-
-void point_set_destroy(struct point_set *set) {
-  point_set_clear(set);
-  if (set->items != set->few) free(set->items);
-}
-
-bool point_set_is_issued(const struct point_set *set) {
-  for (size_t i = 0; i < set->count; i++)
-    if (!point_is_issued(set->items[i])) return false;
-  return true;
-}
-
-void point_set_flush(const struct point_set *set) {
-  for (size_t i = 0; i < set->count; i++) point_flush(set->items[i]);
 }

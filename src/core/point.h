@@ -21,19 +21,10 @@ struct mark {
   uint64_t sequence;
 };
 
-enum progress {
-  POINT_FINISHED,
-  POINT_MARKED,  /* the driver has it, and the mark covers it */
-  POINT_PENDING, /* it is in a backlog, or its queue is busy */
-  POINT_CAPTURED /* it needs a marker, and its stream is being captured or was released that way */
-};
-
 struct point point_pin(struct point point);
 bool point_is_issued(struct point point);
 bool point_is_known_finished(struct point point); /* with no driver call */
 
-/* Gives a counted mark if the progress is POINT_MARKED. Only tries the queue's lock, so other locks may be held. */
-interop_status point_try_mark(struct point point, enum progress *progress, struct mark *mark);
 /* Waits until the driver has the point. `mark->marker` is NULL if it has finished. */
 interop_status point_mark(struct point point, struct mark *mark);
 /* `mark` starts empty and keeps the marker between polls, so that newer work can't keep the answer moving away.

@@ -1,11 +1,11 @@
-/* Reuse of freed device memory, for drivers that have no pool of their own. */
+/* Reuse of freed memory: ordinary memory of drivers that have no pool of their own, and what two drivers share. */
 #ifndef CORE_POOL_H
 #define CORE_POOL_H
 
 #include "backend.h"
 
 /* `queue` is the id of the one queue whose unfinished work may use the memory, or 0. Such memory is good only for that
- * queue's later work. pool_take looks for the place and size of `memory`, and fills in the rest. */
+ * queue's later work. pool_take looks for the place, kind, size and source of `memory`, and fills in the rest. */
 bool pool_put(const struct memory *memory, uint64_t queue);
 bool pool_take(struct memory *memory, uint64_t queue);
 

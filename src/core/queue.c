@@ -2,16 +2,20 @@
 
 #include "base/trace.h"
 #include "core/backlog.h"
+#include "core/event.h"
 #include "core/graph.h"
 
 #include <stdlib.h>
 
-void queue_drop(interop_queue *queue) {
-  if (!queue || !count_down(&queue->lifetime.holds)) return;
+__attribute__((noinline)) static void free_queue(interop_queue *queue) {
   for (size_t i = 0; i < MARK_HISTORY && i < queue->next_mark; i++) marker_release(queue->marks[i].marker);
   if (queue->failure) failure_release(queue->failure);
   context_drop(queue->stream.place->context);
   free(queue);
+}
+
+void queue_drop(interop_queue *queue) {
+  if (queue && count_down(&queue->lifetime.holds)) free_queue(queue);
 }
 
 static void finish_queue(struct garbage *garbage) {
@@ -49,6 +53,7 @@ void queue_close(interop_queue *queue) {
 
 static void end_queue(struct ending *ending) {
   interop_queue *queue = CONTAINER_OF(ending, interop_queue, ending);
+  if (atomic_load_explicit(&queue->lifetime.holds, memory_order_acquire) > 1) event_end_spare(queue);
   const bool is_alone = atomic_load_explicit(&queue->lifetime.holds, memory_order_acquire) == 1 && !queue->has_thread;
   if (is_alone || backlog_stop(queue)) queue_close(queue);
 }
@@ -60,7 +65,6 @@ static interop_status build_queue(const struct stream *stream, bool adopted, int
   *made = (interop_queue){.lifetime = LIFETIME_START,
                           .stream = *stream,
                           .lock = PTHREAD_MUTEX_INITIALIZER,
-                          .exposed = adopted,
                           .kept_by_user = adopted,
                           .progressed = PTHREAD_COND_INITIALIZER,
                           .backlog_grew = PTHREAD_COND_INITIALIZER,
@@ -139,7 +143,6 @@ __attribute__((noinline)) interop_status queue_lend(interop_queue *queue, intero
     if (atomic_load_explicit(&queue->needs_flush, memory_order_acquire)) TRY(queue_flush_backlog(queue));
     atomic_store_explicit(&queue->kept_by_user, true, memory_order_relaxed);
   }
-  atomic_store_explicit(&queue->exposed, true, memory_order_relaxed);
   *stream = &queue->stream;
   return INTEROP_OK;
 }

@@ -25,14 +25,19 @@ struct interop_queue {
   uint64_t last_work;        /* the last command that gave the device work outside a capture */
   uint64_t wanted;           /* a waiter needs a marker once this is issued, or 0 */
   struct failure *failure;
-  atomic_bool needs_flush;    /* it has a backlog or a failure */
-  atomic_bool exposed;        /* users have the stream, so they may be capturing it; set without the lock */
-  atomic_bool kept_by_user;   /* they have it outside callbacks too; set without the lock */
+  _Atomic(void *) native_thread;    /* the thread that is in a native command's callback, or NULL */
+  const struct frame *native_frame; /* for that thread alone */
+  atomic_bool needs_flush;          /* it has a backlog or a failure */
+  atomic_bool kept_by_user;   /* users have the stream outside callbacks, and may capture it; set without the lock */
   atomic_bool has_raw_points; /* something depends on raw work; set without the lock */
   bool issuing;               /* the backlog's thread is using the stream */
   bool recording, has_thread, released, thread_closes;
   atomic_bool sealed;
   unsigned next_mark;
+  struct {
+    uint64_t queue_id, sequence;
+  } followed;                           /* the last mark of another queue that the stream was made to wait for */
+  _Atomic(interop_event *) spare_event; /* released, with all its references; put here without the lock */
   struct command_list backlog, recorded;
   pthread_cond_t progressed, backlog_grew;
   pthread_t thread;
@@ -67,18 +72,24 @@ void queue_note_finished(interop_queue *queue, uint64_t sequence);
 /* A point for the raw work enqueued so far. It doesn't hold the queue. */
 struct point queue_raw_point(interop_queue *queue);
 
+/* Whether the caller is a native command's callback. Thread-local storage would take a call to find. */
+static inline bool queue_is_calling_back(const interop_queue *queue) {
+  return atomic_load_explicit(&queue->native_thread, memory_order_relaxed) == __builtin_thread_pointer();
+}
+
 /* Whether queue_lend would have nothing to do. */
 static inline bool queue_is_lent(const interop_queue *queue, const struct backend *backend) {
-  return queue && queue_backend(queue) == backend && atomic_load_explicit(&queue->kept_by_user, memory_order_relaxed) &&
-         !atomic_load_explicit(&queue->needs_flush, memory_order_acquire);
+  if (UNLIKELY(!queue || queue_backend(queue) != backend)) return false;
+  return queue_is_calling_back(queue) || LIKELY(atomic_load_explicit(&queue->kept_by_user, memory_order_relaxed) &&
+                                                !atomic_load_explicit(&queue->needs_flush, memory_order_acquire));
 }
 
 /* The rest need the lock. */
 
 static inline bool queue_is_capturing(const interop_queue *queue) {
   const struct backend *backend = queue_backend(queue);
-  return atomic_load_explicit(&queue->exposed, memory_order_relaxed) && backend->stream_is_capturing &&
-         backend->stream_is_capturing(&queue->stream);
+  return atomic_load_explicit(&queue->kept_by_user, memory_order_relaxed) && backend->stream_is_capturing &&
+         UNLIKELY(backend->stream_is_capturing(&queue->stream));
 }
 
 static inline uint64_t queue_next_sequence(interop_queue *queue) {
@@ -97,6 +108,12 @@ void queue_fail(interop_queue *queue, struct failure *failure);
 uint64_t queue_cover(interop_queue *queue);
 /* Records a marker. The mark is lent, from the history. */
 interop_status queue_mark(interop_queue *queue, bool timed, struct mark *mark);
+/* Moves the newest mark up to `sequence`, if that is `mark` and only the caller and the history have its marker. */
+interop_status queue_renew_mark(interop_queue *queue, uint64_t sequence, struct mark *mark, bool *renewed);
+/* Records one that somebody is likely to need. Whoever does records another if this fails. */
+void queue_mark_ahead(interop_queue *queue);
+/* Has the stream wait for a point of another queue, if it isn't finished. Not `met` if only the host can wait. */
+interop_status queue_try_follow(interop_queue *queue, struct point point, bool *met);
 /* Leaves one marker, unless the work is known to have finished, so that the stream can go. */
 void queue_seal(interop_queue *queue);
 

@@ -11,6 +11,7 @@ struct copy {
   struct memory memory; /* `memory.place` is NULL for plain host memory, and otherwise joined */
   struct copy *twin;    /* the first of the copies that map the same bytes; often this one */
   atomic_bool current;  /* kept in the twin */
+  atomic_bool lent;     /* users have seen its handle, or a slice's */
   bool freed;
 };
 
@@ -43,9 +44,8 @@ struct storage {
   _Atomic(struct copy *) written;   /* the copy that was written last; NULL while the contents are undefined */
   _Atomic(struct failure *) poison; /* why a write that readers depend on didn't happen */
   pthread_mutex_t migration_lock;   /* lets one reader at a time refresh a copy; links are locked under it */
-  atomic_bool lent;                 /* users have seen a native handle */
   _Atomic(struct deleter *) deleters;
-  _Atomic(struct slice *) slices; /* those of its views on devices that stack them, newest first */
+  _Atomic(struct slice *) slices; /* those of its views of imports, or on devices that stack them, newest first */
   struct garbage garbage;
   struct copy home; /* and through it the others, which are added under the plan's lock */
 };
@@ -53,6 +53,13 @@ struct storage {
 static inline size_t storage_size(const struct storage *storage) { return storage->home.memory.size; }
 
 static inline size_t storage_extent(const struct storage *storage) { return storage_size(storage) - storage->start; }
+
+/* Its uses are the last write, and then the reads since. */
+static inline size_t storage_use_count(const struct storage *storage) { return storage->reads.count + 1; }
+
+static inline struct point storage_use_at(const struct storage *storage, size_t i) {
+  return i == 0 ? storage->write : storage->reads.items[i - 1];
+}
 
 static inline struct copy *copy_next(const struct copy *copy) {
   return atomic_load_explicit(&copy->next, memory_order_acquire);
@@ -71,6 +78,12 @@ static inline struct copy *storage_find_copy(struct storage *storage, const stru
 
 static inline bool storage_is_stale(struct storage *storage, const struct copy *copy) {
   return !copy_is_current(copy) && atomic_load_explicit(&storage->written, memory_order_acquire);
+}
+
+/* Whether a command in its home has only order to think of: nothing to migrate, and no failure to inherit. */
+static inline bool storage_is_plain(const struct storage *storage) {
+  return !copy_next(&storage->home) && atomic_load_explicit(&storage->written, memory_order_relaxed) &&
+         !atomic_load_explicit(&storage->poison, memory_order_acquire);
 }
 
 static inline void storage_note_written(struct storage *storage, struct copy *written) {

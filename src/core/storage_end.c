@@ -6,26 +6,20 @@
 
 #include <stdlib.h>
 
-static size_t use_count(const struct storage *storage) { return storage->reads.count + 1; }
-
-static struct point use_at(const struct storage *storage, size_t i) {
-  return i == 0 ? storage->write : storage->reads.items[i - 1];
-}
-
 static bool uses_are_issued(const struct storage *storage) {
   return point_is_issued(storage->write) && point_set_is_issued(&storage->reads);
 }
 
 static void wait_for_uses(const struct storage *storage) {
-  for (size_t i = 0; i < use_count(storage); i++)
-    if (point_wait(use_at(storage, i)) != INTEROP_OK) (void)point_wait(use_at(storage, i));
+  for (size_t i = 0; i < storage_use_count(storage); i++)
+    if (point_wait(storage_use_at(storage, i)) != INTEROP_OK) (void)point_wait(storage_use_at(storage, i));
 }
 
 /* The one queue that may still be using the storage, or the origin if none is. NULL if there are several. */
 static interop_queue *only_busy_queue(const struct storage *storage) {
   interop_queue *busy = NULL;
-  for (size_t i = 0; i < use_count(storage); i++) {
-    const struct point use = use_at(storage, i);
+  for (size_t i = 0; i < storage_use_count(storage); i++) {
+    const struct point use = storage_use_at(storage, i);
     if (point_is_known_finished(use)) continue;
     if (busy && busy != use.queue) return NULL;
     busy = use.queue;
@@ -65,17 +59,32 @@ static void hand_back(struct storage *storage) {
 }
 
 static bool is_reusable(const struct storage *storage, const struct copy *copy) {
-  /* A user may have kept a reference to a counted handle. */
-  const bool may_be_retained = copy->place && copy->place->backend->counts_references && atomic_load(&storage->lent);
-  return copy->place && copy->memory.kind == MEMORY_DEVICE && !may_be_retained &&
-         !(storage->adopted && copy == &storage->home);
+  if (!copy->place || (storage->adopted && copy == &storage->home)) return false;
+  /* A user may have kept a reference to a counted handle. Imports are too dear to drop for that, so they are asked. */
+  return copy->memory.kind == MEMORY_IMPORTED || !copy->place->backend->counts_references || !atomic_load(&copy->lent);
 }
 
 /* `busy` may still be using the memory, and is NULL if nothing is. */
-static void free_copy(struct storage *storage, struct copy *copy, const interop_queue *busy) {
+static void free_copy(struct storage *storage, struct copy *copy, bool may_reuse, const interop_queue *busy) {
   if (copy->freed) return;
   copy->freed = true;
-  if (!is_reusable(storage, copy) || !pool_put(&copy->memory, busy ? busy->id : 0)) memory_dispose(&copy->memory);
+  if (!may_reuse || !is_reusable(storage, copy) || !pool_put(&copy->memory, busy ? busy->id : 0))
+    memory_dispose(&copy->memory);
+}
+
+static bool copy_is_lent_import(const struct copy *copy) {
+  return copy->memory.kind == MEMORY_IMPORTED && atomic_load(&copy->lent);
+}
+
+/* Destroys the slices, and says whether a user still holds memory that two drivers share. */
+static bool end_slices(struct storage *storage) {
+  bool is_retained = false;
+  for (const struct copy *copy = &storage->home; copy; copy = copy_next(copy))
+    is_retained |= copy_is_lent_import(copy) && slices_are_retained(atomic_load(&storage->slices), copy);
+  slices_destroy(&storage->slices);
+  for (const struct copy *copy = &storage->home; copy; copy = copy_next(copy))
+    is_retained |= copy_is_lent_import(copy) && copy->place->backend->memory_is_retained(copy->memory.native);
+  return is_retained;
 }
 
 static bool free_in_order(interop_queue *queue, struct copy *copy) {
@@ -94,10 +103,9 @@ static bool free_early(struct storage *storage) {
   const bool is_counted = home->place && home->place->backend->counts_references;
   const bool is_settled = is_alone || !storage_is_stale(storage, home) || !home_outlives(storage);
   if (storage_is_borrowed(storage) && is_settled && home->place) {
-    free_copy(storage, home, NULL);
+    free_copy(storage, home, false, NULL);
   } else if (is_alone && is_counted && !has_deleters) {
-    if (!busy) atomic_store(&storage->lent, true); /* no one queue's order makes it safe to reuse */
-    free_copy(storage, home, busy);
+    free_copy(storage, home, busy != NULL, busy); /* only one queue's order makes it safe to reuse */
   } else if (is_alone && home->memory.stream_ordered && busy && !has_deleters) {
     (void)free_in_order(busy, home);
   }
@@ -123,11 +131,11 @@ static void finish_storage(struct garbage *garbage) {
   error_mute();
   bring_home(storage);
   error_unmute();
-  slices_destroy(&storage->slices);
+  const bool may_reuse = !end_slices(storage);
   /* Imports go before the memory that they map. */
   for (struct copy *copy = &storage->home; copy; copy = copy_next(copy))
-    if (copy->memory.kind == MEMORY_IMPORTED) free_copy(storage, copy, NULL);
-  for (struct copy *copy = &storage->home; copy; copy = copy_next(copy)) free_copy(storage, copy, NULL);
+    if (copy->memory.kind == MEMORY_IMPORTED) free_copy(storage, copy, may_reuse, NULL);
+  for (struct copy *copy = &storage->home; copy; copy = copy_next(copy)) free_copy(storage, copy, may_reuse, NULL);
   for (struct deleter *deleter = atomic_load(&storage->deleters), *next; deleter; deleter = next) {
     next = deleter->next;
     deleter->run(deleter->data);

@@ -1,5 +1,4 @@
 /* Decides whether a command can go to the driver now. The usual answer costs one lock and no allocation. */
-#include "base/trace.h"
 #include "core/backlog.h"
 #include "core/capture.h"
 #include "core/event.h"
@@ -11,32 +10,11 @@
 
 #include <stdlib.h>
 
-/* Has the device wait for a point of another queue, if it can. */
+/* A capture can't wait for work from outside it, so that must have finished. */
 static interop_status try_dependency(interop_queue *queue, struct point point, bool capturing, bool *met) {
-  const uint64_t start = trace_is_on ? trace_now() : 0;
+  if (!capturing) return queue_try_follow(queue, point, met);
   struct mark mark = {0};
-  interop_status status;
-  if (capturing) {
-    status = point_poll(point, &mark, false, met);
-  } else {
-    enum progress progress;
-    status = point_try_mark(point, &progress, &mark);
-    if (progress == POINT_CAPTURED && !atomic_load(&point.queue->sealed))
-      return FAIL(
-          INTEROP_ERROR_UNSUPPORTED,
-          "a buffer was last used on a stream that is being captured, so nothing can be ordered after that use");
-    *met = progress == POINT_FINISHED;
-    if (mark.marker && place_can_wait_for(queue->stream.place, mark.marker->place)) {
-      status = queue_backend(queue)->stream_wait(&queue->stream, mark.marker);
-      *met = true;
-      if (trace_is_on) trace_dependency(queue->id, point.queue->id, point.sequence, false, start);
-    } else if (mark.marker) {
-      /* The other driver's trouble is for the backlog to judge. */
-      error_mute();
-      if (point_poll(point, &mark, false, met) != INTEROP_OK) *met = false;
-      error_unmute();
-    }
-  }
+  const interop_status status = point_poll(point, &mark, false, met);
   marker_release(mark.marker);
   return status;
 }
@@ -140,7 +118,7 @@ static interop_status submit_locked(interop_queue *queue, struct command *comman
     if (queue->recording) return recording_add(queue, command);
     TRY(plan_copies(queue, command));
   }
-  if (command->kind == COMMAND_LAUNCH) TRY(kernel_note_use(command->kernel, queue));
+  if (command->kind == COMMAND_LAUNCH) TRY(launchers_add(&command->kernel->launchers, queue));
   if (command->kind == COMMAND_REPLAY) TRY(graph_note_use(command->graph, queue));
   TRY(plan_dependencies(queue, command));
 
@@ -156,7 +134,7 @@ static interop_status submit_locked(interop_queue *queue, struct command *comman
 
 interop_status command_submit(interop_queue *queue, struct command *command) {
   const struct frame *frame = this_thread.frame;
-  if (frame && !frame->may_submit)
+  if (frame && !frame->is_host_task)
     return FAIL(INTEROP_ERROR_INVALID_STATE,
                 "a native command's callback may not submit commands; it enqueues with the native queue");
   struct dependency few[FEW_DEPENDENCIES];

@@ -5,13 +5,14 @@
 #include "base/lifetime.h"
 #include "base/process.h"
 
-struct command;
+#include <interop/interop.h>
 
 /* A callback that is running. */
 struct frame {
   interop_queue *queue;
-  const struct command *command;
-  bool may_submit; /* a native command may be running under its queue's lock; a host task never is */
+  const interop_arg *buffers;
+  size_t buffer_count;
+  bool is_host_task; /* which may submit, as unlike a native command it never runs under its queue's lock */
 };
 
 /* The end of an object whose last release came from a callback. It is part of the object, so it can't fail. */
@@ -28,19 +29,34 @@ struct thread_state {
 };
 extern _Thread_local __attribute__((visibility("hidden"))) struct thread_state this_thread;
 
+/* Each mention of `this_thread` is a call, and the compiler would rather repeat that than keep the result. */
+static inline struct thread_state *thread_find(void) {
+  struct thread_state *thread = &this_thread;
+  __asm__("" : "+r"(thread));
+  return thread;
+}
+
 static inline bool thread_may_wait(void) { return !this_thread.frame && !this_thread.serves_backlog; }
 
 interop_status require_may_wait(void);
 
-/* The body of every public release: drops a user, and ends the object now or when the callback returns. */
-static inline void object_release(struct lifetime *lifetime, struct ending *ending) {
-  if (!process_is_usable() || !count_down(&lifetime->users)) return;
+/* Ends the object now, or when the callback returns. */
+static inline void object_end(struct ending *ending) {
   if (!this_thread.frame) {
     ending->run(ending);
     return;
   }
   ending->next = this_thread.deferred;
   this_thread.deferred = ending;
+}
+
+static inline bool object_loses_last_user(struct lifetime *lifetime) {
+  return process_is_usable() && count_down(&lifetime->users);
+}
+
+/* The body of a public release. */
+static inline void object_release(struct lifetime *lifetime, struct ending *ending) {
+  if (object_loses_last_user(lifetime)) object_end(ending);
 }
 
 /* Call with no lock held, after anything that may have run a callback. */

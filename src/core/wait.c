@@ -77,7 +77,7 @@ static interop_status wait(interop_queue *queue) {
   return raise_failure(queue);
 }
 
-interop_status interop_queue_wait(interop_queue *queue) { return PUBLIC_CALL(wait(queue)); }
+HOT interop_status interop_queue_wait(interop_queue *queue) { return PUBLIC_CALL(wait(queue)); }
 
 static interop_status clear_error(interop_queue *queue) {
   REQUIRE_NOT_NULL(queue);

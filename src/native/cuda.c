@@ -104,8 +104,8 @@ __attribute__((noinline)) static interop_status get_queue(interop_queue *queue, 
   return INTEROP_OK;
 }
 
-interop_status interop_cuda_queue_get_native(interop_queue *queue, CUstream *native) {
-  if (__builtin_expect(!native || !queue_is_lent(queue, &cuda_backend) || !process_is_usable(), 0))
+HOT interop_status interop_cuda_queue_get_native(interop_queue *queue, CUstream *native) {
+  if (UNLIKELY(!native || !queue_is_lent(queue, &cuda_backend) || !process_is_usable()))
     return PUBLIC_CALL(get_queue(queue, native));
   *native = queue->stream.native;
   return INTEROP_OK;
@@ -176,9 +176,9 @@ get_buffer(interop_buffer *buffer, interop_queue *queue, uint32_t access, size_t
   return INTEROP_OK;
 }
 
-interop_status interop_cuda_buffer_get_native_v2(interop_buffer *buffer, interop_queue *queue, uint32_t access,
-                                                 size_t element_size, void *pointer_address) {
-  if (!pointer_address || !express_lends(buffer, queue, &cuda_backend, access, element_size))
+HOT interop_status interop_cuda_buffer_get_native_v2(interop_buffer *buffer, interop_queue *queue, uint32_t access,
+                                                     size_t element_size, void *pointer_address) {
+  if (UNLIKELY(!pointer_address || !express_lends(buffer, queue, &cuda_backend, access, element_size)))
     return PUBLIC_CALL(get_buffer(buffer, queue, access, element_size, pointer_address));
   memcpy(pointer_address, &buffer->address, sizeof buffer->address);
   return INTEROP_OK;

@@ -21,12 +21,13 @@ endif()
 embed(${source} add.cu)
 embed(${fatbin} add.fatbin)
 
-interop_add_suite(cuda_tests suite.c allocation.c capture.c contexts.c conversions.c faults.c graphs.c ownership.c
-                  programs.c sharing.c streams.c two_gpus.c)
+interop_add_suite(cuda_tests suite.c allocation.c capture.c contexts.c conversions.c express.c faults.c graphs.c
+                  overlap.c ownership.c programs.c sharing.c streams.c two_gpus.c
+                  ${PROJECT_SOURCE_DIR}/src/backends/cuda/overlap.c)
 if(NOT INTEROP_ABI_BREAK)
   target_sources(cuda_tests PRIVATE old_abi.c two_abis.c)
 endif()
-target_include_directories(cuda_tests PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
+target_include_directories(cuda_tests PRIVATE ${CMAKE_CURRENT_BINARY_DIR} ${PROJECT_SOURCE_DIR}/src)
 target_link_libraries(cuda_tests PRIVATE interop::experimental cuda_driver)
 
 find_library(INTEROP_TEST_REAL_NVRTC libnvrtc.so.13 HINTS ${INTEROP_CUDA_INCLUDE_DIR}/../lib64)

@@ -55,8 +55,8 @@ Test(lacking, function_names_still_adopts_kernels) {
 
 Test(lacking, a_required_symbol_names_it) {
   require_double();
-  fake->hide_symbol("cuLaunchKernel");
-  ASSERT_ERROR(UNAVAILABLE, "cuLaunchKernel", interop_backend_check(INTEROP_BACKEND_CUDA));
+  fake->hide_symbol("cuLaunchKernelEx");
+  ASSERT_ERROR(UNAVAILABLE, "cuLaunchKernelEx", interop_backend_check(INTEROP_BACKEND_CUDA));
 }
 
 Test(lacking, a_device_gives_the_drivers_reason) {

@@ -47,7 +47,7 @@ static bool record_and_replay(interop_queue *queue) {
 Test(graphs, a_replay_is_one_launch_of_a_cuda_graph) {
   CHECK(record_and_replay(test_queue()));
   CHECK_EQUAL(callback_runs, 1);
-  if (fake) CHECK(fake->calls("cuGraphLaunch") == REPLAYS && fake->calls("cuLaunchKernel") == STEPS);
+  if (fake) CHECK(fake->calls("cuGraphLaunch") == REPLAYS && fake->calls("cuLaunchKernelEx") == STEPS);
 }
 
 Test(graphs, give_the_same_results_when_disabled) {

@@ -62,8 +62,8 @@ Test(sharing, a_shareable_buffer_is_one_memory_for_both) {
     CHECK_EQUAL(route_from(home, INTEROP_BUFFER_SHAREABLE), INTEROP_ROUTE_SHARED);
     round_trip(home, LARGE_COUNT, INTEROP_BUFFER_SHAREABLE);
   }
-  /* The only copies are the two reads. */
-  if (fake) CHECK(fake->calls("cuMemcpyAsync") == 2 && fake->calls("cuMemExportToShareableHandle") == 2);
+  /* The only copies are the two reads, and the second buffer gets the memory of the first. */
+  if (fake) CHECK(fake->calls("cuMemcpyAsync") == 2 && fake->calls("cuMemExportToShareableHandle") == 1);
   close_both();
 }
 
@@ -74,7 +74,7 @@ Test(sharing, any_other_buffer_is_copied_on_the_device) {
     round_trip(home, LARGE_COUNT, 0);
   }
   if (fake)
-    CHECK(fake->calls("cuMemCreate") == 2 && fake->calls("cuMemHostAlloc") + fake->calls("cuMemHostRegister") == 0);
+    CHECK(fake->calls("cuMemCreate") == 1 && fake->calls("cuMemHostAlloc") + fake->calls("cuMemHostRegister") == 0);
   close_both();
 }
 
@@ -124,6 +124,7 @@ static void check_nothing_is_left(size_t descriptors) {
 }
 
 Test(sharing, leaks_no_descriptor) {
+  setenv("INTEROP_DISABLE", "pools", 1);
   open_both();
   every_round_trip();
   const size_t descriptors = open_descriptors();
@@ -136,6 +137,7 @@ Test(sharing, that_the_driver_refuses_at_any_step_falls_back_to_the_host) {
   static const char *const steps[] = {"cuMemCreate", "cuMemAddressReserve", "cuMemMap", "cuMemSetAccess",
                                       "cuMemExportToShareableHandle"};
   require_double();
+  setenv("INTEROP_DISABLE", "pools", 1);
   open_both();
   every_round_trip();
   const size_t descriptors = open_descriptors();
@@ -145,5 +147,98 @@ Test(sharing, that_the_driver_refuses_at_any_step_falls_back_to_the_host) {
     CHECK(fake->failed_call());
   }
   check_nothing_is_left(descriptors);
+  close_both();
+}
+
+/* New contents are undefined, but reused memory is the same memory. */
+static void leave_behind(int home, size_t count, uint32_t value) {
+  interop_buffer *buffer = buffer_of_kind(queues[home], count, INTEROP_BUFFER_SHAREABLE, 0);
+  test_fill(queues[OPENCL], buffer, value);
+  ASSERT_FILLED(queues[CUDA], buffer, value);
+  interop_buffer_release(buffer);
+  for (int side = CUDA; side <= OPENCL; side++) ASSERT_OK(interop_queue_wait(queues[side]));
+}
+
+static struct raw_span lend_to_opencl(interop_buffer *buffer) {
+  struct raw_span span;
+  ASSERT_OK(raw_for(INTEROP_BACKEND_OPENCL)->buffer_get_native(buffer, queues[OPENCL], INTEROP_READ, &span));
+  return span;
+}
+
+Test(sharing, is_set_up_once_for_buffers_that_follow_each_other_even_if_their_handles_were_lent) {
+  open_both();
+  leave_behind(CUDA, (size_t)8 * COUNT, 0xc0ffee);
+  for (size_t round = 1; round <= 8; round++) {
+    interop_buffer *buffer = NULL;
+    ASSERT_OK(
+        interop_buffer_create(queues[round % 2], round * COUNT, sizeof(uint32_t), INTEROP_BUFFER_SHAREABLE, &buffer));
+    ASSERT_FILLED(queues[OPENCL], buffer, 0xc0ffee);
+    lend_to_opencl(buffer);
+    ASSERT_OK(interop_queue_wait(queues[OPENCL]));
+    interop_buffer_release(buffer);
+    for (int side = CUDA; side <= OPENCL; side++) ASSERT_OK(interop_queue_wait(queues[side]));
+  }
+  if (fake) CHECK(fake->calls("cuMemCreate") == 1 && fake->calls("cuMemExportToShareableHandle") == 1);
+  close_both();
+}
+
+Test(sharing, never_reuses_memory_whose_handle_or_sub_buffer_a_user_has_retained) {
+  open_both();
+  const struct raw *opencl = raw_for(INTEROP_BACKEND_OPENCL);
+  for (size_t is_view = 0; is_view < 2; is_view++) {
+    interop_buffer *buffer = buffer_of_kind(queues[CUDA], (size_t)2 * COUNT, INTEROP_BUFFER_SHAREABLE, 5);
+    interop_buffer *lent = is_view ? test_view(buffer, 0, SIZE) : interop_buffer_retain(buffer);
+    const struct raw_span span = lend_to_opencl(lent);
+    opencl->retain(RAW_MEMORY, span.handle);
+    interop_buffer_release(lent);
+    interop_buffer_release(buffer);
+    for (int side = CUDA; side <= OPENCL; side++) ASSERT_OK(interop_queue_wait(queues[side]));
+
+    leave_behind(CUDA, (size_t)2 * COUNT, 6);
+    uint32_t words[COUNT];
+    const struct raw_queue queue = raw_queue_of(queues[OPENCL]);
+    opencl->read(queue, span, SIZE, words);
+    ASSERT_WORDS(words, COUNT, 5);
+    opencl->destroy(queue.place, RAW_MEMORY, span.handle);
+  }
+  close_both();
+}
+
+Test(sharing, keeps_a_bounded_amount_and_gives_it_back_when_memory_runs_out) {
+  enum { UNIT = 2 << 20, UNITS = 32, KEPT = UNITS / 8 };
+  require_double();
+  fake->set_memory_size((size_t)UNITS * UNIT);
+  open_both();
+  interop_buffer *buffers[UNITS / 2];
+  for (size_t i = 0; i < COUNT_OF(buffers); i++)
+    buffers[i] = buffer_of_kind(queues[OPENCL], COUNT, INTEROP_BUFFER_SHAREABLE, 1);
+  for (size_t i = 0; i < COUNT_OF(buffers); i++) interop_buffer_release(buffers[i]);
+  ASSERT_OK(interop_queue_wait(queues[OPENCL]));
+  CHECK_EQUAL(fake->live(CUDA_DOUBLE_PHYSICAL_MEMORY), KEPT);
+  interop_buffer_release(test_buffer(queues[CUDA], (size_t)(UNITS - 1) * UNIT / sizeof(uint32_t), 0));
+  CHECK_EQUAL(fake->live(CUDA_DOUBLE_PHYSICAL_MEMORY), 0);
+  close_both();
+}
+
+Test(sharing, keeps_no_import_in_a_context_that_has_ended) {
+  open_both();
+  const struct raw *opencl = raw_for(INTEROP_BACKEND_OPENCL);
+  interop_device *twin = interop_queue_get_device(queues[OPENCL]);
+  const struct raw_place place = {twin, opencl->context_create(twin)};
+  interop_context *context = NULL;
+  ASSERT_OK(opencl->adopt(RAW_CONTEXT,
+                          &(struct raw_adoption){.handle = place.context, .ownership = INTEROP_BORROW, .device = twin},
+                          &context));
+  interop_queue *queue = queue_on(context, twin);
+  interop_buffer *buffer = buffer_of_kind(queue, COUNT, INTEROP_BUFFER_SHAREABLE, 3);
+  ASSERT_FILLED(queue, buffer, 3);
+  interop_buffer_release(buffer);
+  ASSERT_OK(interop_queue_wait(queue));
+  interop_queue_release(queue);
+  interop_context_release(context);
+  for (int tries = 0; opencl->references(place, RAW_CONTEXT, place.context) > 1 && tries < 5000; tries++) usleep(1000);
+  CHECK_EQUAL(opencl->references(place, RAW_CONTEXT, place.context), 1);
+  opencl->destroy(place, RAW_CONTEXT, place.context);
+  round_trip(OPENCL, COUNT, INTEROP_BUFFER_SHAREABLE);
   close_both();
 }

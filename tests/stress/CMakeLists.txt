@@ -48,7 +48,7 @@ if(INTEROP_SANITIZE)
 endif()
 interop_add_test(random_programs random_programs ARGS --count ${count} ENVIRONMENT ${environment} LABELS sanitize)
 interop_add_test(random_programs_without_features random_programs ARGS --count ${few} --seed 1000000
-                 ENVIRONMENT ${environment} INTEROP_DISABLE=graphs,sharing,peer,pools LABELS sanitize)
+                 ENVIRONMENT ${environment} INTEROP_DISABLE=graphs,sharing,peer,pools,overlap LABELS sanitize)
 if(CUDA_DOUBLE_OPENCL_LAYER)
   interop_add_test(random_programs_sharing random_programs ARGS --count ${few} --seed 3000000 cuda:0 cuda:1 opencl:0
                    ENVIRONMENT ${STRESS_SHARING_ENVIRONMENT} LABELS sanitize)

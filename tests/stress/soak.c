@@ -9,7 +9,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-enum { ROUNDS = 12, MAX_WORKERS = 64 };
+enum { ROUNDS = 12, MAX_WORKERS = 64, POOL_FILLERS = 128 };
 enum gauge { HEAP, RESIDENT, THREADS, DESCRIPTORS, GAUGE_COUNT };
 
 /* The slack is for pools and the drivers' caches, which are bounded but fill slowly. */
@@ -64,6 +64,20 @@ static void *run_round(void *data) {
   return NULL;
 }
 
+/* The pool of shared memory holds descriptors, and would otherwise creep towards its bound at each new peak of use. */
+static void fill_pools(const struct world *world) {
+  for (size_t site = 0; site < world->site_count; site++) {
+    interop_queue *queue = NULL;
+    interop_buffer *buffers[POOL_FILLERS];
+    MUST(interop_queue_create(world->sites[site].context, world->sites[site].device, 0, &queue));
+    for (size_t i = 0; i < POOL_FILLERS; i++)
+      MUST(interop_buffer_create(queue, 1, 1, INTEROP_BUFFER_SHAREABLE, &buffers[i]));
+    for (size_t i = 0; i < POOL_FILLERS; i++) interop_buffer_release(buffers[i]);
+    MUST(interop_queue_wait(queue));
+    interop_queue_release(queue);
+  }
+}
+
 /* The first third warms up. A leak lifts the lower of the last two samples over the higher of the next two. */
 static bool is_flat(long samples[ROUNDS][GAUGE_COUNT], enum gauge gauge) {
   long before = 0, after = samples[ROUNDS - 1][gauge];
@@ -85,6 +99,7 @@ int main(int argc, char **argv) {
                                   COUNT_OF(options), options);
   static struct soak soak;
   world_open((size_t)(argc - first), argv + first, false, &soak.world);
+  fill_pools(&soak.world);
   soak.next_seed = seed;
   run_watch();
 

@@ -23,7 +23,7 @@ static void check_every_backend_is_off(const char *value) {
 }
 
 Test(settings, disable_every_backend_and_feature) {
-  check_every_backend_is_off("cuda,opencl,level_zero,graphs,sharing,peer,pools");
+  check_every_backend_is_off("cuda,opencl,level_zero,graphs,sharing,peer,pools,overlap");
 }
 
 Test(settings, are_read_as_people_type_them) { check_every_backend_is_off(" CUDA, OpenCL,,Level-Zero cuda,\r\n"); }
@@ -36,7 +36,7 @@ static void check_opencl_is_on(const char *value) {
 
 Test(settings, that_are_empty_disable_nothing) { check_opencl_is_on(" , "); }
 
-Test(settings, leave_other_backends_alone) { check_opencl_is_on("cuda,level_zero,graphs,sharing,peer,pools"); }
+Test(settings, leave_other_backends_alone) { check_opencl_is_on("cuda,level_zero,graphs,sharing,peer,pools,overlap"); }
 
 Test(settings, with_an_unknown_name_fail_every_discovery) {
   setenv("INTEROP_DISABLE", "cuda,graph", 1);

@@ -1,8 +1,9 @@
+/* Transfers and fills. */
 #include "backends/cuda/driver.h"
 
 #include <string.h>
 
-enum { INLINE_TRANSFER = 64 << 10, SEED_REPEATS = 1024, LOCAL_ALIGNMENT = 16 };
+enum { INLINE_TRANSFER = 64 << 10, SEED_REPEATS = 1024 };
 
 static CUdeviceptr address_of(struct span span) { return cuda_address(span.memory->native) + span.offset; }
 
@@ -83,73 +84,4 @@ interop_status cuda_fill(struct stream *stream, struct span to, size_t size, con
   for (; filled < size; filled *= 2)
     TRY(CUDA(MemcpyAsync, start + filled, start, filled < size - filled ? filled : size - filled, stream->native));
   return INTEROP_OK;
-}
-
-__attribute__((cold)) static interop_status refuse_grid(const struct place *place, const size_t *grid) {
-  const size_t *limit = cuda_device_of(place)->max_grid;
-  return FAIL_NATIVE(INTEROP_ERROR_INVALID_ARGUMENT, INTEROP_BACKEND_CUDA, 0,
-                     "range has %zu x %zu x %zu groups, past the device's limit of %zu x %zu x %zu", grid[0], grid[1],
-                     grid[2], limit[0], limit[1], limit[2]);
-}
-
-static size_t divide(size_t global, size_t group) {
-  return __builtin_expect((group & (group - 1)) != 0, 0) ? global / group : global >> __builtin_ctzl(group);
-}
-
-static inline interop_status count_groups(const struct place *place, const struct launch *launch, size_t *grid) {
-  const size_t *limit = cuda_device_of(place)->max_grid;
-  const bool is_row = launch->dimensions == 1;
-  grid[0] = divide(launch->global[0], launch->group[0]);
-  grid[1] = is_row ? 1 : divide(launch->global[1], launch->group[1]);
-  grid[2] = is_row ? 1 : divide(launch->global[2], launch->group[2]);
-  return grid[0] <= limit[0] && grid[1] <= limit[1] && grid[2] <= limit[2] ? INTEROP_OK : refuse_grid(place, grid);
-}
-
-interop_status cuda_launch_check(const struct place *place, const struct launch *launch) {
-  size_t grid[3];
-  return count_groups(place, launch, grid);
-}
-
-static interop_status launch_with(struct stream *stream, const struct launch *launch, void **parameters,
-                                  size_t local_size) {
-  size_t grid[3];
-  TRY(count_groups(stream->place, launch, grid));
-  CUDA_ENTER(stream->place->native);
-  return CUDA(LaunchKernel, launch->native, (unsigned)grid[0], (unsigned)grid[1], (unsigned)grid[2],
-              (unsigned)launch->group[0], (unsigned)launch->group[1], (unsigned)launch->group[2], (unsigned)local_size,
-              stream->native, parameters, NULL);
-}
-
-/* Always the most there is, so that threads that share the kernel can't lower it for each other. */
-static interop_status allow_large_locals(const struct place *place, const struct launch *launch) {
-  CUDA_ENTER(place->native);
-  return CUDA(FuncSetAttribute, launch->native, CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES,
-              (int)(place->device->info.local_memory_size - launch->function->static_local_size));
-}
-
-/* Out of line, as its frame is large. */
-__attribute__((noinline)) static interop_status gather_and_launch(struct stream *stream, const struct launch *launch) {
-  const struct function *function = launch->function;
-  /* A local argument's parameter, if it has one, is its offset in the one dynamic block. */
-  const bool passes_locals = !function->described || function->parameter_count == launch->count;
-  unsigned local_offsets[INTEROP_MAX_ARGS];
-  void *parameters[INTEROP_MAX_ARGS];
-  size_t count = 0, local_size = 0;
-  for (size_t i = 0; i < launch->count; i++) {
-    const interop_arg *arg = &launch->args[i];
-    if (arg->kind != INTEROP_ARG_LOCAL) {
-      parameters[count++] = arg->kind == INTEROP_ARG_BUFFER ? (void *)&arg->data : (void *)arg->data;
-      continue;
-    }
-    local_offsets[i] = (unsigned)((local_size + LOCAL_ALIGNMENT - 1) / LOCAL_ALIGNMENT * LOCAL_ALIGNMENT);
-    local_size = local_offsets[i] + arg->size;
-    if (passes_locals) parameters[count++] = &local_offsets[i];
-  }
-  if (local_size > 0 && local_size + function->static_local_size > cuda_device_of(stream->place)->default_local_size)
-    TRY(allow_large_locals(stream->place, launch));
-  return launch_with(stream, launch, parameters, local_size);
-}
-
-interop_status cuda_launch(struct stream *stream, const struct launch *launch) {
-  return launch->values ? launch_with(stream, launch, launch->values, 0) : gather_and_launch(stream, launch);
 }

@@ -1,7 +1,9 @@
 /* NVRTC, opened when the first source is compiled. */
 #include "backends/cuda/driver.h"
 
+#include "backends/cuda/overlap.h"
 #include "base/process.h"
+#include "base/settings.h"
 #include "base/text.h"
 
 #include <nvrtc.h>
@@ -15,7 +17,7 @@
   X(GetCUBINSize) X(GetCUBIN) X(GetPTXSize) X(GetPTX) X(GetNumSupportedArchs) X(GetSupportedArchs)
 /* clang-format on */
 
-enum { OWN_OPTIONS = 4, MAX_ARCHITECTURES = 64 };
+enum { OWN_OPTIONS = 4, MAX_ARCHITECTURES = 64, FIRST_TO_OVERLAP = 90 };
 
 static struct {
 #define DECLARE(name) __typeof__(nvrtc##name) *(name);
@@ -102,19 +104,37 @@ static interop_status run_compiler(nvrtcProgram program, const struct source *so
   return status;
 }
 
-static interop_status take_image(nvrtcProgram program, struct cuda_image **image) {
-  size_t size = 0;
-  const bool is_cubin = rtc.GetCUBINSize(program, &size) == NVRTC_SUCCESS && size > 0;
-  if (!is_cubin) TRY(NVRTC(GetPTXSize, program, &size));
-  struct cuda_image *taken = malloc(sizeof *taken + size);
+static interop_status copy_code(nvrtcProgram program, bool is_cubin, bool has_waits, struct cuda_image *image) {
+  char *list = image->bytes + image->size;
+  *list = '\0';
+  TRY(is_cubin ? NVRTC(GetCUBIN, program, image->bytes) : NVRTC(GetPTX, program, image->bytes));
+  if (has_waits) TRY(NVRTC(GetPTX, program, list));
+  overlap_list_kernels(list);
+  return INTEROP_OK;
+}
+
+static interop_status take_image(nvrtcProgram program, bool has_waits, struct cuda_image **image) {
+  size_t cubin_size = 0, ptx_size = 0;
+  const bool is_cubin = rtc.GetCUBINSize(program, &cubin_size) == NVRTC_SUCCESS && cubin_size > 0;
+  if (!is_cubin || has_waits) TRY(NVRTC(GetPTXSize, program, &ptx_size));
+  const size_t size = is_cubin ? cubin_size : ptx_size;
+  struct cuda_image *taken = malloc(sizeof *taken + size + (has_waits ? ptx_size : 0) + 1);
   if (!taken) return FAIL_NO_MEMORY();
   taken->size = size;
-  const interop_status status =
-      is_cubin ? NVRTC(GetCUBIN, program, taken->bytes) : NVRTC(GetPTX, program, taken->bytes);
+  const interop_status status = copy_code(program, is_cubin, has_waits, taken);
   if (status == INTEROP_OK)
     *image = taken;
   else
     free(taken);
+  return status;
+}
+
+static interop_status create_program(const struct source *source, bool adds_waits, nvrtcProgram *program) {
+  char *changed = adds_waits ? overlap_add_waits(source->code) : NULL;
+  if (adds_waits && !changed) return FAIL_NO_MEMORY();
+  const interop_status status =
+      NVRTC(CreateProgram, program, changed ? changed : source->code, "source", 0, NULL, NULL);
+  free(changed);
   return status;
 }
 
@@ -124,13 +144,15 @@ interop_status cuda_compile(const struct source *source, int architecture, struc
   if (why_missing) return failure_raise(why_missing);
 
   nvrtcProgram program;
-  TRY(NVRTC(CreateProgram, &program, source->code, "source", 0, NULL, NULL));
+  const bool adds_waits = source->format == INTEROP_FORMAT_PORTABLE && architecture >= FIRST_TO_OVERLAP &&
+                          cu.records_overlap && feature_is_enabled(FEATURE_OVERLAP);
+  TRY(create_program(source, adds_waits, &program));
   interop_status status = run_compiler(program, source, architecture);
   size_t size;
   if (rtc.GetProgramLogSize(program, &size) == NVRTC_SUCCESS && (*log = calloc(size + 1, 1)))
     rtc.GetProgramLog(program, *log);
   if (status == INTEROP_OK)
-    status = take_image(program, image);
+    status = take_image(program, adds_waits, image);
   else if (*log)
     error_record(status, INTEROP_BACKEND_CUDA, interop_last_error()->native_code, "%s:\n%s",
                  interop_last_error()->message, *log);

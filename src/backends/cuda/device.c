@@ -148,15 +148,26 @@ void cuda_context_destroy(struct place *places, size_t count, bool owned) {
   }
 }
 
-void *cuda_context_enter(const struct place *place) { return cuda_scope_open(place->native, false).previous; }
+static inline bool is_current(CUcontext context) {
+  CUcontext current;
+  return LIKELY(cu.CtxGetCurrent(&current) == CUDA_SUCCESS) && LIKELY(current == context);
+}
 
-void cuda_context_leave(void *previous) {
-  /* The callback may have changed the context. Setting none pops one, so what it pushed takes more than one go. */
+/* Setting none pops one, so what a callback has pushed takes more than one go. */
+__attribute__((noinline)) static void put_back(CUcontext previous) {
   for (int i = 0; i < DEEPEST_STACK; i++) {
-    CUcontext current = NULL;
-    if (cu.CtxGetCurrent(&current) == CUDA_SUCCESS && current == previous) return;
     cu.CtxSetCurrent(previous);
+    if (is_current(previous)) return;
   }
+}
+
+HOT int cuda_context_run(const struct place *place, user_function *run, interop_queue *queue, void *closure) {
+  CUcontext previous = NULL;
+  cu.CtxGetCurrent(&previous);
+  if (UNLIKELY(previous != place->native)) cu.CtxSetCurrent(place->native);
+  const int result = run(queue, closure);
+  if (UNLIKELY(!is_current(previous))) put_back(previous);
+  return result;
 }
 
 interop_status cuda_place_finish(struct place *place) {

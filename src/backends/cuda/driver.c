@@ -48,6 +48,10 @@ interop_status cuda_load(void) {
   cu.has_graphs = !resolve(find, graphs, PINNED_VERSION);
   cu.has_user_objects = !resolve(find, user_objects, PINNED_VERSION);
   (void)resolve(find, reflection, 12040);
+  int version;
+  TRY(CUDA(DriverGetVersion, &version));
+  cu.records_overlap = version >= 12030;
+  cu.needs_context = version < 13000;
   return INTEROP_OK;
 }
 
@@ -79,8 +83,7 @@ const struct backend cuda_backend = {
     .discover = cuda_discover,
     .context_create = cuda_context_create,
     .context_destroy = cuda_context_destroy,
-    .context_enter = cuda_context_enter,
-    .context_leave = cuda_context_leave,
+    .context_run = cuda_context_run,
     .stream_create = cuda_stream_create,
     .stream_destroy = cuda_stream_destroy,
     .stream_finish = cuda_stream_finish,

@@ -12,7 +12,7 @@
  * CUDA 12.0 has. */
 /* clang-format off */
 #define CUDA_REQUIRED(X) \
-  X(Init, 2000) X(GetErrorName, 6000) X(GetErrorString, 6000) \
+  X(Init, 2000) X(DriverGetVersion, 2020) X(GetErrorName, 6000) X(GetErrorString, 6000) \
   X(DeviceGetCount, 2000) X(DeviceGet, 2000) X(DeviceGetName, 2000) X(DeviceGetUuid, 11040) \
   X(DeviceGetAttribute, 2000) X(DeviceTotalMem, 3020) X(DeviceGetPCIBusId, 4010) X(DeviceCanAccessPeer, 4000) \
   X(DevicePrimaryCtxRetain, 7000) X(DevicePrimaryCtxRelease, 11000) X(DevicePrimaryCtxGetState, 7000) \
@@ -28,7 +28,7 @@
   X(MemsetD8Async, 3020) X(MemsetD16Async, 3020) X(MemsetD32Async, 3020) \
   X(MemsetD2D8Async, 3020) X(MemsetD2D16Async, 3020) X(MemsetD2D32Async, 3020) \
   X(ModuleLoadDataEx, 2010) X(ModuleUnload, 2000) X(ModuleGetFunction, 2000) \
-  X(FuncGetAttribute, 2020) X(FuncSetAttribute, 9000) X(LaunchKernel, 4000)
+  X(FuncGetAttribute, 2020) X(FuncSetAttribute, 9000) X(LaunchKernelEx, 11060)
 #define CUDA_POOLS(X) \
   X(MemPoolCreate, 11020) X(MemPoolSetAttribute, 11020) X(MemPoolSetAccess, 11020) X(MemPoolTrimTo, 11020) \
   X(MemAllocFromPoolAsync, 11020) X(MemFreeAsync, 11020)
@@ -55,10 +55,14 @@ struct cuda_symbols {
   CUresult (*FuncGetParamInfo)(CUfunction, size_t, size_t *, size_t *);
   CUresult (*FuncGetName)(const char **, CUfunction);
   bool has_pools, has_sharing, has_graphs, has_user_objects;
+  bool records_overlap;      /* a graph can keep a kernel's leave to start early */
+  atomic_bool needs_context; /* see CUDA_ENQUEUE */
 };
 extern __attribute__((visibility("hidden"))) struct cuda_symbols cu;
 
 extern __attribute__((visibility("hidden"))) const struct backend cuda_backend;
+
+enum { CUDA_PACKED_BYTES = 256 }; /* the largest `packed_size` */
 
 /* A device's `state`. */
 struct cuda_device {
@@ -66,8 +70,7 @@ struct cuda_device {
   int architecture; /* 90 for sm_90 */
   size_t max_grid[3], default_local_size;
   bool has_pools;
-  bool shares_managed;       /* the host may touch managed memory while kernels run */
-  atomic_size_t granularity; /* of shareable memory, once there is some */
+  bool shares_managed; /* the host may touch managed memory while kernels run */
   _Atomic(CUmemoryPool) pool;
 };
 
@@ -102,7 +105,7 @@ static inline bool cuda_is_legacy(const void *stream) { return !stream || stream
 __attribute__((cold)) interop_status cuda_fail(const char *call, CUresult code);
 
 static inline interop_status cuda_check(const char *call, CUresult code) {
-  if (code == CUDA_SUCCESS) return INTEROP_OK;
+  if (LIKELY(code == CUDA_SUCCESS)) return INTEROP_OK;
   const interop_status status = cuda_fail(call, code);
   if (status == INTEROP_OK) __builtin_unreachable();
   return status;
@@ -121,7 +124,7 @@ struct cuda_scope {
 static inline struct cuda_scope cuda_scope_open(CUcontext context, bool relaxed) {
   struct cuda_scope scope = {.mode = CU_STREAM_CAPTURE_MODE_RELAXED};
   scope.result = cu.CtxGetCurrent(&scope.previous);
-  if (scope.result == CUDA_SUCCESS && scope.previous != context)
+  if (UNLIKELY(scope.result == CUDA_SUCCESS && scope.previous != context))
     scope.switched = (scope.result = cu.CtxSetCurrent(context)) == CUDA_SUCCESS;
   scope.relaxed = relaxed && cu.ThreadExchangeStreamCaptureMode(&scope.mode) == CUDA_SUCCESS;
   return scope;
@@ -129,7 +132,7 @@ static inline struct cuda_scope cuda_scope_open(CUcontext context, bool relaxed)
 
 static inline void cuda_scope_close(struct cuda_scope *scope) {
   if (scope->relaxed) cu.ThreadExchangeStreamCaptureMode(&scope->mode);
-  if (scope->switched) cu.CtxSetCurrent(scope->previous);
+  if (UNLIKELY(scope->switched)) cu.CtxSetCurrent(scope->previous);
 }
 
 #define CUDA_SCOPE(context, relaxed)                                                                                   \
@@ -143,12 +146,31 @@ static inline void cuda_scope_close(struct cuda_scope *scope) {
   CUDA_SCOPE(context, true);                                                                                           \
   TRY(cuda_check("cuCtxSetCurrent", scope.result))
 
+static inline bool cuda_refuses_context(CUresult code) {
+  if (code != CUDA_ERROR_INVALID_CONTEXT && code != CUDA_ERROR_INVALID_HANDLE &&
+      code != CUDA_ERROR_CONTEXT_IS_DESTROYED)
+    return false;
+  atomic_store_explicit(&cu.needs_context, true, memory_order_relaxed);
+  return true;
+}
+
+/* The body of a function that launches, records or waits on a stream. The drivers of CUDA 13 take the context from the
+ * stream, which saves up to three calls. Nothing promises that, so after one refusal the context is always set. */
+#define CUDA_ENQUEUE(stream, may_try, name, ...)                                                                       \
+  if (LIKELY((may_try) && !cuda_is_legacy((stream)->native) &&                                                         \
+             !atomic_load_explicit(&cu.needs_context, memory_order_relaxed))) {                                        \
+    const CUresult code = cu.name(__VA_ARGS__);                                                                        \
+    if (LIKELY(code == CUDA_SUCCESS)) return INTEROP_OK;                                                               \
+    if (!cuda_refuses_context(code)) return cuda_fail("cu" #name, code);                                               \
+  }                                                                                                                    \
+  CUDA_ENTER((stream)->place->native);                                                                                 \
+  return CUDA(name, __VA_ARGS__)
+
 interop_status cuda_load(void);
 interop_status cuda_discover(interop_device **devices, size_t *count);
 interop_status cuda_context_create(struct place *places, size_t count);
 void cuda_context_destroy(struct place *places, size_t count, bool owned);
-void *cuda_context_enter(const struct place *place);
-void cuda_context_leave(void *previous);
+int cuda_context_run(const struct place *place, user_function *run, interop_queue *queue, void *closure);
 interop_status cuda_place_finish(struct place *place);
 bool cuda_reaches_peer(const struct place *from, const struct place *to);
 
@@ -181,7 +203,7 @@ bool cuda_transfer_blocks(const struct stream *stream, const void *host, size_t 
 /* A module's `state`: its code, if that may be a cubin. */
 struct cuda_image {
   size_t size;
-  alignas(max_align_t) char bytes[];
+  alignas(max_align_t) char bytes[]; /* followed by a list from overlap_list_kernels */
 };
 
 /* `image` and `log` are from malloc. There may be a log after a failure too. */

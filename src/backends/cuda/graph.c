@@ -1,13 +1,18 @@
 /* Stream capture: the user's, and our own for recorded commands. */
 #include "backends/cuda/driver.h"
 
-bool cuda_stream_is_capturing(const struct stream *stream) {
+/* The legacy stream can't be captured, but using it would end the capture of any blocking stream. */
+__attribute__((noinline)) static bool would_end_a_capture(const struct stream *legacy) {
+  CUstreamCaptureStatus status;
+  CUDA_SCOPE(legacy->place->native, false);
+  return cu.StreamIsCapturing(legacy->native, &status) == CUDA_ERROR_STREAM_CAPTURE_IMPLICIT;
+}
+
+HOT bool cuda_stream_is_capturing(const struct stream *stream) {
+  if (UNLIKELY(cuda_is_legacy(stream->native))) return would_end_a_capture(stream);
   CUstreamCaptureStatus status = CU_STREAM_CAPTURE_STATUS_NONE;
-  if (!cuda_is_legacy(stream->native))
-    return cu.StreamIsCapturing(stream->native, &status) == CUDA_SUCCESS && status != CU_STREAM_CAPTURE_STATUS_NONE;
-  /* The legacy stream can't be captured, but using it would end the capture of any blocking stream. */
-  CUDA_SCOPE(stream->place->native, false);
-  return cu.StreamIsCapturing(stream->native, &status) == CUDA_ERROR_STREAM_CAPTURE_IMPLICIT;
+  (void)cu.StreamIsCapturing(stream->native, &status);
+  return status != CU_STREAM_CAPTURE_STATUS_NONE;
 }
 
 /* Once `object` exists, its destructor is the driver's to call. */

@@ -66,19 +66,14 @@ static interop_status map_shareable(const struct place *place, CUmemGenericAlloc
   return status;
 }
 
-static size_t mapped_size(const struct memory *memory) {
-  const size_t granularity = atomic_load(&cuda_device_of(memory->place)->granularity);
-  return (memory->size + granularity - 1) / granularity * granularity;
-}
-
 static interop_status allocate_shareable(struct memory *memory, CUdeviceptr *address) {
   const CUmemAllocationProp properties = shareable_properties(memory->place);
   size_t granularity;
   TRY(CUDA(MemGetAllocationGranularity, &granularity, &properties, CU_MEM_ALLOC_GRANULARITY_MINIMUM));
-  atomic_store(&cuda_device_of(memory->place)->granularity, granularity);
+  atomic_store(&memory->place->device->sharing_unit, granularity);
   CUmemGenericAllocationHandle handle;
-  TRY(CUDA(MemCreate, &handle, mapped_size(memory), &properties, 0));
-  const interop_status status = map_shareable(memory->place, handle, mapped_size(memory), address);
+  TRY(CUDA(MemCreate, &handle, memory_shared_size(memory), &properties, 0));
+  const interop_status status = map_shareable(memory->place, handle, memory_shared_size(memory), address);
   if (status != INTEROP_OK) cu.MemRelease(handle);
   memory->detail = handle;
   return status;
@@ -126,8 +121,8 @@ void cuda_memory_free(struct memory *memory, struct stream *stream) {
   } else if (memory->kind == MEMORY_PINNED || memory->kind == MEMORY_STAGING) {
     cu.MemFreeHost(memory->host);
   } else if (memory->kind == MEMORY_SHAREABLE) {
-    cu.MemUnmap(address, mapped_size(memory));
-    cu.MemAddressFree(address, mapped_size(memory));
+    cu.MemUnmap(address, memory_shared_size(memory));
+    cu.MemAddressFree(address, memory_shared_size(memory));
     cu.MemRelease(memory->detail);
   } else {
     cu.MemFree(address);
@@ -144,7 +139,7 @@ void cuda_memory_trim(struct place *place) {
 
 interop_status cuda_memory_export(const struct memory *memory, int *descriptor, size_t *exported_size) {
   CUDA_ENTER_RELAXED(memory->place->native);
-  *exported_size = mapped_size(memory);
+  *exported_size = memory_shared_size(memory);
   return CUDA(MemExportToShareableHandle, descriptor, memory->detail, CU_MEM_HANDLE_TYPE_POSIX_FILE_DESCRIPTOR, 0);
 }
 

@@ -1,12 +1,13 @@
 #include "backends/cuda/driver.h"
 
+#include "backends/cuda/overlap.h"
 #include "base/text.h"
 
 #include <elf.h>
 #include <stdlib.h>
 #include <string.h>
 
-enum { JIT_LOG_SIZE = 8192 };
+enum { JIT_LOG_SIZE = 8192, USUAL_ALIGNMENT = 16 };
 
 static interop_status load(const struct place *place, const void *image, void **native) {
   CUDA_ENTER_RELAXED(place->native);
@@ -33,9 +34,9 @@ static interop_status load_everywhere(struct module *module, const struct source
             "options must be empty for code that is compiled already");
     TRY(cuda_check_image(source->code, source->size, &image));
     if (*(const char *)source->code == ELFMAG0) {
-      if (!(*compiled = malloc(sizeof **compiled + source->size))) return FAIL_NO_MEMORY();
+      if (!(*compiled = malloc(sizeof **compiled + source->size + 1))) return FAIL_NO_MEMORY();
       (*compiled)->size = source->size;
-      memcpy((*compiled)->bytes, source->code, source->size);
+      memcpy((*compiled)->bytes, source->code, source->size + 1); /* its NUL is an empty list */
     }
   }
   for (size_t i = 0; i < module->place_count; i++) {
@@ -97,16 +98,22 @@ static interop_status read_parameters(struct function *function, CUfunction nati
   struct parameter found[INTEROP_MAX_ARGS + 1];
   const struct cuda_image *image = function->module->state;
   const size_t block = image ? cuda_parameter_bytes(image->bytes, image->size, function->name) : 0;
-  size_t count = 0;
-  for (size_t offset = 0, size = 0; count <= INTEROP_MAX_ARGS && (block == 0 || offset + size != block); count++) {
+  size_t count = 0, end = 0;
+  bool packs = true;
+  for (; count <= INTEROP_MAX_ARGS && (block == 0 || end != block); count++) {
+    size_t offset, size;
     const CUresult code = cu.FuncGetParamInfo(native, count, &offset, &size);
     if (code == CUDA_ERROR_INVALID_VALUE) break;
     TRY(cuda_check("cuFuncGetParamInfo", code));
     const uint32_t also = size == sizeof(CUdeviceptr) ? 1 << INTEROP_ARG_BUFFER
                           : size == sizeof(unsigned)  ? 1 << INTEROP_ARG_LOCAL
                                                       : 0;
-    found[count] = (struct parameter){1 << INTEROP_ARG_VALUE | also, (uint32_t)size};
+    found[count] = (struct parameter){1 << INTEROP_ARG_VALUE | also, (uint32_t)size, (uint32_t)offset};
+    end = offset + size;
+    /* A larger one may be aligned further, and then its offset depends on the architecture. */
+    packs &= size <= USUAL_ALIGNMENT && end <= CUDA_PACKED_BYTES;
   }
+  function->packed_size = packs ? end : 0;
   if (!(function->parameters = malloc((count + 1) * sizeof *found))) return FAIL_NO_MEMORY();
   memcpy(function->parameters, found, count * sizeof *found);
   function->parameter_count = count;
@@ -114,7 +121,17 @@ static interop_status read_parameters(struct function *function, CUfunction nati
   return INTEROP_OK;
 }
 
+/* The image is that of the last device, and says nothing of code for another architecture. */
+static bool awaits_predecessor(const struct function *function) {
+  const struct module *module = function->module;
+  const struct cuda_image *image = module->state;
+  for (size_t i = 1; i < module->place_count; i++)
+    if (cuda_device_of(&module->places[i])->architecture != cuda_device_of(module->places)->architecture) return false;
+  return image && overlap_is_listed(image->bytes + image->size, function->name);
+}
+
 interop_status cuda_function_describe(struct function *function) {
+  function->awaits_predecessor = awaits_predecessor(function);
   for (size_t i = 0; i < function->module->place_count; i++) {
     CUfunction native = function->natives[i];
     if (!native) continue;

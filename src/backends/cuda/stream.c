@@ -21,7 +21,7 @@ void cuda_stream_destroy(struct stream *stream) {
   cu.StreamDestroy(stream->native);
 }
 
-interop_status cuda_stream_finish(struct stream *stream) {
+HOT interop_status cuda_stream_finish(struct stream *stream) {
   CUDA_ENTER_RELAXED(stream->place->native);
   return CUDA(StreamSynchronize, stream->native);
 }
@@ -31,9 +31,8 @@ bool cuda_stream_is_idle(struct stream *stream) {
   return scope.result == CUDA_SUCCESS && cu.StreamQuery(stream->native) == CUDA_SUCCESS;
 }
 
-interop_status cuda_stream_wait(struct stream *stream, struct marker *marker) {
-  CUDA_ENTER(stream->place->native);
-  return CUDA(StreamWaitEvent, stream->native, marker->native, CU_EVENT_WAIT_DEFAULT);
+HOT interop_status cuda_stream_wait(struct stream *stream, struct marker *marker) {
+  CUDA_ENQUEUE(stream, true, StreamWaitEvent, stream->native, marker->native, CU_EVENT_WAIT_DEFAULT);
 }
 
 static interop_status obtain_marker(struct place *place, bool timed, struct cuda_marker **marker) {
@@ -72,9 +71,8 @@ interop_status cuda_marker_record(struct stream *stream, bool timed, struct mark
   return status;
 }
 
-interop_status cuda_marker_renew(struct stream *stream, struct marker *marker) {
-  CUDA_ENTER(stream->place->native);
-  return CUDA(EventRecord, marker->native, stream->native);
+HOT interop_status cuda_marker_renew(struct stream *stream, struct marker *marker) {
+  CUDA_ENQUEUE(stream, true, EventRecord, marker->native, stream->native);
 }
 
 interop_status cuda_marker_query(struct marker *marker, bool *finished) {

@@ -164,15 +164,16 @@ void spirv_free(struct spirv *spirv) {
 
 static struct parameter describe_parameter(const struct spirv *spirv, const uint32_t *signature, size_t index) {
   const uint32_t *pointer = definition(spirv, signature, index, OP_TYPE_POINTER);
-  if (!pointer) return (struct parameter){1 << INTEROP_ARG_VALUE, id_at(spirv, signature, index)->size};
+  if (!pointer)
+    return (struct parameter){.kinds = 1 << INTEROP_ARG_VALUE, .size = id_at(spirv, signature, index)->size};
   switch (operand(pointer, 2)) {
   case STORAGE_CONSTANT:
   case STORAGE_GLOBAL: /* a value is a user's own pointer */
-    return (struct parameter){1 << INTEROP_ARG_BUFFER | 1 << INTEROP_ARG_VALUE, sizeof(void *)};
-  case STORAGE_LOCAL: return (struct parameter){1 << INTEROP_ARG_LOCAL, 0};
+    return (struct parameter){.kinds = 1 << INTEROP_ARG_BUFFER | 1 << INTEROP_ARG_VALUE, .size = sizeof(void *)};
+  case STORAGE_LOCAL: return (struct parameter){.kinds = 1 << INTEROP_ARG_LOCAL};
   case STORAGE_PRIVATE: /* a struct that is passed by value */
-    return (struct parameter){1 << INTEROP_ARG_VALUE, id_at(spirv, pointer, 3)->size};
-  default: return (struct parameter){PARAMETER_ANY, 0};
+    return (struct parameter){.kinds = 1 << INTEROP_ARG_VALUE, .size = id_at(spirv, pointer, 3)->size};
+  default: return (struct parameter){.kinds = PARAMETER_ANY};
   }
 }
 

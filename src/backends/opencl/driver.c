@@ -89,6 +89,7 @@ const struct backend opencl_backend = {
     .slice_destroy = opencl_slice_destroy,
     .memory_import = opencl_memory_import,
     .memory_hand_over = opencl_memory_hand_over,
+    .memory_is_retained = opencl_memory_is_retained,
     .write = opencl_write,
     .read = opencl_read,
     .copy = opencl_copy,

@@ -85,6 +85,7 @@ interop_status opencl_memory_slice(struct span span, size_t size, void **slice);
 void opencl_slice_destroy(void *slice);
 interop_status opencl_memory_import(struct memory *memory, int descriptor, size_t exported_size);
 interop_status opencl_memory_hand_over(struct stream *stream, const struct memory *memory, bool acquire);
+bool opencl_memory_is_retained(void *native);
 
 interop_status opencl_write(struct stream *stream, struct span to, const void *from, size_t size);
 interop_status opencl_read(struct stream *stream, void *to, struct span from, size_t size);

@@ -117,3 +117,10 @@ interop_status opencl_memory_hand_over(struct stream *stream, const struct memor
                            (!acquire || __atomic_load_n(&memory->detail, __ATOMIC_RELAXED) > 0);
   return is_needless ? INTEROP_OK : hand_over(stream, memory, acquire);
 }
+
+/* The count may be stale, but not from 1: then nobody else has the handle to retain it with. */
+bool opencl_memory_is_retained(void *native) {
+  cl_uint references;
+  return cl.GetMemObjectInfo(native, CL_MEM_REFERENCE_COUNT, sizeof references, &references, NULL) != CL_SUCCESS ||
+         references > 1;
+}

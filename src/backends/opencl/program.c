@@ -175,7 +175,8 @@ interop_status opencl_function_describe(struct function *function) {
   TRY(read_group_limits(function, kernel));
   if (!(function->parameters = calloc((size_t)count + 1, sizeof *function->parameters))) return FAIL_NO_MEMORY();
   for (cl_uint i = 0; i < count; i++)
-    function->parameters[i] = (struct parameter){kinds_of_parameter(kernel, i), size_of_parameter(kernel, i)};
+    function->parameters[i] =
+        (struct parameter){.kinds = kinds_of_parameter(kernel, i), .size = size_of_parameter(kernel, i)};
   function->parameter_count = count;
   function->described = true;
   return INTEROP_OK;

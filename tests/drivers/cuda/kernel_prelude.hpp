@@ -10,6 +10,7 @@
 #define __constant__
 #define __forceinline__ inline
 #define __launch_bounds__(...)
+#define asm(...)
 #define __align__(bytes) __attribute__((aligned(bytes)))
 #define threadIdx (host_kernels::state.thread)
 #define blockIdx (host_kernels::state.block)

@@ -229,23 +229,38 @@ static CUresult take_arguments(struct work *work, const struct context *context,
   return CUDA_SUCCESS;
 }
 
-CUresult cuLaunchKernel(CUfunction handle, unsigned grid_x, unsigned grid_y, unsigned grid_z, unsigned block_x,
-                        unsigned block_y, unsigned block_z, unsigned shared_size, CUstream stream_handle, void **values,
-                        void **extra) {
-  ENTER(0);
+static CUresult unpack(const struct kernel_description *kernel, void *const *extra, void **values) {
+  REQUIRE(extra[0] == CU_LAUNCH_PARAM_BUFFER_POINTER && extra[2] == CU_LAUNCH_PARAM_BUFFER_SIZE &&
+          extra[4] == CU_LAUNCH_PARAM_END);
+  const unsigned count = kernel->parameter_count;
+  REQUIRE(count > 0 &&
+          *(const size_t *)extra[3] == parameter_offset(kernel, count - 1) + kernel->parameters[count - 1].size);
+  for (unsigned i = 0; i < count; i++) values[i] = (char *)extra[1] + parameter_offset(kernel, i);
+  return CUDA_SUCCESS;
+}
+
+static CUresult submit_launch(const CUlaunchConfig *config, CUfunction handle, void **values, void **extra) {
   struct function *function;
   struct stream *stream;
   FIND(function, FUNCTION, handle);
-  TRY(stream_find_current(stream_handle, &stream));
+  TRY(stream_find(config->hStream, &stream));
+  /* The driver takes the context from the stream. Whether a refusal would spoil a capture isn't known. */
+  if (stream->capture) TRY(context_require(stream->object.context));
   if (function->object.context != stream->object.context) return CUDA_ERROR_INVALID_HANDLE;
   const struct kernel_description *kernel = function->kernel;
-  const struct launch launch = {kernel, {grid_x, grid_y, grid_z}, {block_x, block_y, block_z}};
+  const struct launch launch = {kernel,
+                                {config->gridDimX, config->gridDimY, config->gridDimZ},
+                                {config->blockDimX, config->blockDimY, config->blockDimZ}};
   REQUIRE(fits(launch.grid_size, CU_DEVICE_ATTRIBUTE_MAX_GRID_DIM_X));
   REQUIRE(fits(launch.block_size, CU_DEVICE_ATTRIBUTE_MAX_BLOCK_DIM_X));
-  REQUIRE(block_x * block_y * block_z <= MAX_BLOCK_SIZE && shared_size <= (unsigned)function->shared_limit);
-  REQUIRE(!extra && (values || !kernel->parameter_count));
-
+  REQUIRE(config->blockDimX * config->blockDimY * config->blockDimZ <= MAX_BLOCK_SIZE &&
+          config->sharedMemBytes <= (unsigned)function->shared_limit);
   const size_t count = kernel->parameter_count;
+  void *unpacked[count + 1];
+  memset(unpacked, 0, sizeof unpacked);
+  REQUIRE(extra ? !values : values || count == 0);
+  if (extra) TRY(unpack(kernel, extra, values = unpacked));
+
   struct work *work = work_new(run_launch, NULL, 0);
   work->data = checked(malloc(sizeof launch + count * sizeof(void *) + parameter_offset(kernel, count)));
   memcpy(work->data, &launch, sizeof launch);
@@ -254,4 +269,18 @@ CUresult cuLaunchKernel(CUfunction handle, unsigned grid_x, unsigned grid_y, uns
   if (!result) return stream_submit(stream, work);
   object_release(&work->object);
   return result;
+}
+
+CUresult cuLaunchKernel(CUfunction handle, unsigned grid_x, unsigned grid_y, unsigned grid_z, unsigned block_x,
+                        unsigned block_y, unsigned block_z, unsigned shared_size, CUstream stream, void **values,
+                        void **extra) {
+  ENTER(0);
+  const CUlaunchConfig config = {grid_x, grid_y, grid_z, block_x, block_y, block_z, shared_size, stream, NULL, 0};
+  return submit_launch(&config, handle, values, extra);
+}
+
+CUresult cuLaunchKernelEx(const CUlaunchConfig *config, CUfunction handle, void **values, void **extra) {
+  ENTER(0);
+  REQUIRE(config);
+  return submit_launch(config, handle, values, extra);
 }

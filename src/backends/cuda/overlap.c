@@ -1,0 +1,81 @@
+#include "backends/cuda/overlap.h"
+
+#include "base/text.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+static bool starts_with(const char *text, const char *start) { return strncmp(text, start, strlen(start)) == 0; }
+
+static const char *next_line(const char *text) {
+  const char *end = strchrnul(text, '\n');
+  return end + (*end != '\0');
+}
+
+/* Just inside the brace of the next line that reads `INTEROP_KERNEL void ...) {`, or NULL. */
+static const char *next_body(const char *text) {
+  static const char keyword[] = "INTEROP_KERNEL";
+  for (; *text; text = next_line(text)) {
+    text += strspn(text, TEXT_SPACES);
+    if (!starts_with(text, keyword)) continue;
+    text += sizeof keyword - 1;
+    text += strspn(text, TEXT_SPACES);
+    if (!starts_with(text, "void")) continue;
+    text += strcspn(text, "{};#\"\\");
+    const char *before = text - 1;
+    while (strchr(TEXT_SPACES, *before)) before--;
+    if (*text == '{' && *before == ')') return text + 1;
+  }
+  return NULL;
+}
+
+char *overlap_add_waits(const char *source) {
+  static const char wait[] = "INTEROP_DETAIL_AWAIT ";
+  size_t size = strlen(source) + 1;
+  for (const char *body = source; (body = next_body(body));) size += sizeof wait - 1;
+  char *copy = malloc(size), *to = copy;
+  if (!copy) return NULL;
+  for (const char *body; (body = next_body(source)); source = body)
+    to = stpcpy(mempcpy(to, source, (size_t)(body - source)), wait);
+  (void)stpcpy(to, source);
+  return copy;
+}
+
+/* Whether the wait comes before any instruction that could touch memory or skip it. */
+static bool waits_first(const char *body) {
+  static const char *const harmless[] = {"//", ".", "$", "ld.param", "mov.", "cvt", "add."};
+  for (const char *line = body; *line; line = next_line(line)) {
+    line += strspn(line, TEXT_SPACES);
+    if (starts_with(line, "griddepcontrol.wait;")) return true;
+    size_t i = 0;
+    while (i < sizeof harmless / sizeof *harmless && !starts_with(line, harmless[i])) i++;
+    if (i == sizeof harmless / sizeof *harmless) return false;
+  }
+  return false;
+}
+
+void overlap_list_kernels(char *ptx) {
+  /* The assembler takes such a load for one of a constant, and may move it ahead of the wait. */
+  static const char entry[] = "\n.visible .entry ", early_load[] = ".nc.";
+  const bool any_loads_early = strstr(ptx, early_load) != NULL;
+  char *list = ptx;
+  for (char *name = strstr(ptx, entry), *next; name; name = next) {
+    name += sizeof entry - 1;
+    next = strstr(name, entry);
+    const size_t size = next ? (size_t)(next - name) : strlen(name), length = strcspn(name, "(" TEXT_SPACES);
+    const char *body = memchr(name, '{', size);
+    const bool loads_early = any_loads_early && (memmem(name, size, early_load, sizeof early_load - 1) ||
+                                                 memmem(name, size, "call", strlen("call")));
+    if (!body || loads_early || !waits_first(body + 1)) continue;
+    list = (char *)memmove(list, name, length) + length;
+    *list++ = ' ';
+  }
+  *list = '\0';
+}
+
+bool overlap_is_listed(const char *list, const char *kernel) {
+  const size_t wanted = strlen(kernel);
+  for (size_t length; (length = strcspn(list, " ")) > 0; list += length + 1)
+    if (length == wanted && memcmp(list, kernel, length) == 0) return true;
+  return false;
+}
