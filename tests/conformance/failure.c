@@ -174,3 +174,18 @@ TEST(failure, is_not_needed_to_clear_an_error) {
   ASSERT_OK(interop_queue_clear_error(queue));
   ASSERT_FILLED(queue, x, 1);
 }
+
+TEST(failure, reaches_launches_on_a_queue_that_has_been_sharing_the_buffer) {
+  OWNED(queue) writer = test_queue();
+  OWNED(queue) reader = test_queue();
+  OWNED(buffer) x = test_buffer(writer, WORDS, 1);
+  interop_kernel *add = kernel_for(reader, "add");
+  for (int i = 0; i < 4; i++) ASSERT_OK(test_launch(i % 2 ? writer : reader, add, x, 1));
+  FAILED(native_fill(writer, x, INTEROP_WRITE, 4, 42));
+  const interop_status status = test_launch(reader, add, x, 1);
+  FAILED(status == INTEROP_OK ? interop_queue_wait(reader) : status);
+  ASSERT_OK(interop_queue_clear_error(reader));
+  test_fill(reader, x, 7);
+  ASSERT_OK(test_launch(reader, add, x, 1));
+  ASSERT_FILLED(reader, x, 8);
+}

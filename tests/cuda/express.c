@@ -127,3 +127,26 @@ Test(express, arguments_of_every_alignment_arrive_whether_or_not_they_fit_one_bl
   interop_buffer_release(x);
   interop_queue_release(queue);
 }
+
+Test(express, recording_again_does_not_put_off_a_deleter_that_waits_for_the_same_marker) {
+  interop_queue *queue = test_queue(), *other = test_queue();
+  interop_buffer *buffer = test_buffer(queue, COUNT, 0);
+  atomic_int deleted = 0;
+  ASSERT_OK(interop_buffer_add_deleter(buffer, count_call, &deleted));
+  struct hold *hold = hold_stream(stream_of(queue));
+  test_fill(queue, buffer, 1);
+  interop_event_release(test_event(queue));
+  interop_buffer_release(buffer);
+  let_go(hold);
+  enter_primary();
+  CU(cuStreamSynchronize(stream_of(queue)));
+
+  hold = hold_stream(stream_of(queue));
+  interop_event_release(test_event(queue));
+  CHECK_EQUAL(deleted, 0);
+  ASSERT_OK(interop_queue_wait(other));
+  CHECK_EQUAL(deleted, 1);
+  let_go(hold);
+  interop_queue_release(other);
+  interop_queue_release(queue);
+}

@@ -242,3 +242,23 @@ Test(sharing, keeps_no_import_in_a_context_that_has_ended) {
   round_trip(OPENCL, COUNT, INTEROP_BUFFER_SHAREABLE);
   close_both();
 }
+
+Test(sharing, keeps_no_import_of_memory_whose_context_has_ended) {
+  open_both();
+  interop_device *device = test_device();
+  size_t descriptors = 0;
+  for (int round = 0; round < 8; round++) {
+    interop_context *context = NULL;
+    ASSERT_OK(interop_context_create(1, &device, &context));
+    interop_queue *queue = queue_on(context, device);
+    interop_buffer *buffer = buffer_of_kind(queue, COUNT, INTEROP_BUFFER_SHAREABLE, (uint32_t)round);
+    ASSERT_FILLED(queues[OPENCL], buffer, (uint32_t)round);
+    interop_buffer_release(buffer);
+    ASSERT_OK(interop_queue_wait(queue));
+    interop_queue_release(queue);
+    interop_context_release(context);
+    if (round == 0) descriptors = open_descriptors();
+  }
+  check_nothing_is_left(descriptors);
+  close_both();
+}
