@@ -7,7 +7,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     uint32_t feature;
   } features[] = {{"CUDA", FEATURE_CUDA},     {"OPENCL", FEATURE_OPENCL},   {"LEVEL", FEATURE_LEVEL_ZERO},
                   {"GRAPHS", FEATURE_GRAPHS}, {"SHARING", FEATURE_SHARING}, {"PEER", FEATURE_PEER},
-                  {"POOLS", FEATURE_POOLS},   {"Overlap", FEATURE_OVERLAP}};
+                  {"POOLS", FEATURE_POOLS},   {"OVERLAP", FEATURE_OVERLAP}};
   char *text = text_from(data, size), *other = retype(text);
   uint32_t disabled = UINT32_MAX, other_disabled = UINT32_MAX, named = 0;
   for (size_t i = 0; i < sizeof features / sizeof *features; i++)
