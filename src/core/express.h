@@ -55,7 +55,7 @@ struct express_order {
   bool marks_at_once;
 };
 
-/* The same for args[i] where bit i of `chosen` is set, which other queues have used too. */
+/* Counts the uses of buffers that other queues have used too: args[i] where bit i of `chosen` is set. */
 interop_status express_use_shared(interop_queue *queue, uint64_t sequence, const interop_arg *args, uint32_t chosen,
                                   struct express_order *order);
 

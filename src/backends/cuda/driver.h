@@ -55,7 +55,7 @@ struct cuda_symbols {
   CUresult (*FuncGetParamInfo)(CUfunction, size_t, size_t *, size_t *);
   CUresult (*FuncGetName)(const char **, CUfunction);
   bool has_pools, has_sharing, has_graphs, has_user_objects;
-  bool records_overlap;      /* a graph can keep a kernel's leave to start early */
+  bool records_overlap;      /* graphs can hold launches that start early */
   atomic_bool needs_context; /* see CUDA_ENQUEUE */
 };
 extern __attribute__((visibility("hidden"))) struct cuda_symbols cu;
