@@ -5,14 +5,8 @@
 /* As a user writes it: the stream and the three pointers are looked up every time. */
 static int launch_natively(interop_queue *queue, void *closure) {
   struct cuda_workload *cuda = closure;
-  CUstream stream;
-  CHECK(interop_cuda_queue_get_native(queue, &stream));
-  for (size_t i = 0; i < WORKLOAD_BUFFERS; i++) {
-    uint32_t *words;
-    CHECK(interop_cuda_buffer_get_native(cuda->work.buffers[i], queue, cuda->work.args[i].access, &words));
-    cuda->addresses[i] = (CUdeviceptr)words;
-  }
-  cuda_workload_launch(cuda, stream);
+  cuda_workload_take_handles(queue, cuda);
+  cuda_workload_launch(cuda, cuda->stream);
   return 0;
 }
 

@@ -10,18 +10,6 @@ CUdeviceptr cuda_address_of(interop_buffer *buffer, interop_queue *queue) {
   return (CUdeviceptr)bytes;
 }
 
-static int take_handles(interop_queue *queue, void *closure) {
-  struct cuda_workload *cuda = closure;
-  CHECK(interop_cuda_queue_get_native(queue, &cuda->stream));
-  for (size_t i = 0; i < WORKLOAD_BUFFERS; i++) {
-    unsigned char *bytes;
-    CHECK(interop_cuda_buffer_get_native(cuda->work.buffers[i], queue, cuda->work.args[i].access, &bytes));
-    cuda->addresses[i] = (CUdeviceptr)bytes;
-    cuda->parameters[i] = &cuda->addresses[i];
-  }
-  return 0;
-}
-
 void cuda_workload_open_unseen(struct cuda_workload *cuda, interop_device *device) {
   void *library = raw_open("libcuda.so.1");
   RAW_CUDA_FUNCTIONS(FIND)
@@ -33,7 +21,8 @@ void cuda_workload_open_unseen(struct cuda_workload *cuda, interop_device *devic
   CHECK(interop_cuda_device_get_native(device, &cuda->location.id));
   CHECK(interop_cuda_context_get_native(interop_queue_get_context(work->queue), 1, &cuda->context, &total));
   CHECK(interop_cuda_kernel_get_native(work->kernel, device, &cuda->function));
-  const interop_callback callback = {.run = take_handles, .closure = cuda};
+  for (size_t i = 0; i < WORKLOAD_BUFFERS; i++) cuda->parameters[i] = &cuda->addresses[i];
+  const interop_callback callback = {.run = cuda_workload_take_handles, .closure = cuda};
   CHECK(interop_queue_native_command(work->queue, &callback, WORKLOAD_BUFFERS, work->args));
   CUDA_CALL(cuCtxSetCurrent, cuda->context);
 }

@@ -42,6 +42,18 @@ void cuda_workload_open_unseen(struct cuda_workload *cuda, interop_device *devic
 
 CUdeviceptr cuda_address_of(interop_buffer *buffer, interop_queue *queue);
 
+/* A native command's callback, or its first step. `closure` is a cuda_workload, which gets the stream and addresses. */
+static inline int cuda_workload_take_handles(interop_queue *queue, void *closure) {
+  struct cuda_workload *cuda = closure;
+  CHECK(interop_cuda_queue_get_native(queue, &cuda->stream));
+  for (size_t i = 0; i < WORKLOAD_BUFFERS; i++) {
+    uint32_t *words;
+    CHECK(interop_cuda_buffer_get_native(cuda->work.buffers[i], queue, cuda->work.args[i].access, &words));
+    cuda->addresses[i] = (CUdeviceptr)words;
+  }
+  return 0;
+}
+
 static inline void cuda_workload_launch(struct cuda_workload *cuda, CUstream stream) {
   CUDA_CALL(cuLaunchKernel, cuda->function, 1, 1, 1, WORKLOAD_ITEMS, 1, 1, 0, stream, cuda->parameters, NULL);
   cuda->work.launches++;

@@ -162,9 +162,7 @@ __attribute__((noinline)) static void put_back(CUcontext previous) {
 }
 
 HOT int cuda_context_run(const struct place *place, user_function *run, interop_queue *queue, void *closure) {
-  CUcontext previous = NULL;
-  cu.CtxGetCurrent(&previous);
-  if (UNLIKELY(previous != place->native)) cu.CtxSetCurrent(place->native);
+  CUcontext previous = cuda_scope_open(place->native, false).previous;
   const int result = run(queue, closure);
   if (UNLIKELY(!is_current(previous))) put_back(previous);
   return result;

@@ -49,7 +49,7 @@ static inline interop_status level_zero_status(ze_result_t result) {
 }
 
 static inline interop_status level_zero_check(ze_result_t result, const char *function) {
-  if (__builtin_expect(result == ZE_RESULT_SUCCESS, 1)) return INTEROP_OK;
+  if (LIKELY(result == ZE_RESULT_SUCCESS)) return INTEROP_OK;
   level_zero_record(result, function);
   return level_zero_status(result);
 }
