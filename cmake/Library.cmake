@@ -1,5 +1,5 @@
 # The targets interop::interop and interop::experimental.
-file(GLOB sources CONFIGURE_DEPENDS src/*.c src/base/*.c src/core/*/*.c)
+file(GLOB sources CONFIGURE_DEPENDS src/*.c src/base/*.c src/code/*.c src/core/*/*.c)
 add_library(interop SHARED ${sources})
 add_library(interop::interop ALIAS interop)
 set_target_properties(interop PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR})
@@ -55,13 +55,7 @@ if(NOT INTEROP_ABI_BREAK)
 endif()
 configure_file(src/interop.map.in generated/interop.map @ONLY)
 
-# Portable programs start with the dialect, so the library carries its text, less the comments.
-set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS include/interop/dialect.h)
-file(READ include/interop/dialect.h dialect)
-string(REGEX REPLACE "/\\*([^*]|\\*+[^*/])*\\*+/" "" dialect "${dialect}")
-string(HEX "${dialect}" dialect)
-string(REGEX REPLACE "(..)" "0x\\1," dialect "${dialect}")
-file(CONFIGURE OUTPUT generated/dialect.inc CONTENT "${dialect}\n")
+include(${CMAKE_CURRENT_LIST_DIR}/Dialect.cmake)
 
 set(interop_public_folders $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>
                            $<BUILD_INTERFACE:${PROJECT_BINARY_DIR}/include>)

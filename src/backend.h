@@ -127,12 +127,20 @@ struct transfer {
   size_t size;
 };
 
+enum precision {
+  PRECISION_USUAL, /* the compiler's own, except that portable code gives the host's answers */
+  PRECISION_FUSED, /* -ffp-contract=fast */
+  PRECISION_FAST   /* -ffast-math, which includes that */
+};
+
 struct source {
   interop_format format; /* text is clean and ends in a NUL, and portable text starts with the dialect */
   const void *code;      /* followed by a NUL in any format, and aligned for any type */
   size_t size;
-  const char *options; /* never NULL */
-  size_t added_lines;  /* before the user's first */
+  const char *options;       /* never NULL, and without those that `precision` stands for */
+  const char *users_options; /* the same, less the folder of the library's own headers, whose name varies */
+  enum precision precision;
+  size_t added_lines, added_bytes; /* before the user's first; those bytes change whenever the library's headers do */
 };
 
 /* A program. natives[i] is its handle in places[i], or NULL if it wasn't built there. */

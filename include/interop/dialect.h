@@ -10,7 +10,9 @@
 #if defined(__OPENCL_VERSION__) || defined(__OPENCL_C_VERSION__)
 
 /* The host doesn't fuse multiplies and adds, and a function must give the same answer on both sides. */
+#ifndef INTEROP_DETAIL_FUSES
 #pragma OPENCL FP_CONTRACT OFF
+#endif
 #ifdef cl_khr_fp64
 #pragma OPENCL EXTENSION cl_khr_fp64 : enable
 #endif
@@ -83,12 +85,6 @@ static inline float INTEROP_DETAIL_add_float(volatile __global float *target, fl
 #define INTEROP_DETAIL_HOST
 #else
 #define INTEROP_DETAIL_HOST __host__
-#endif
-#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 900
-/* The library puts this at the start of each kernel that it compiles, so that a replay can overlap their launches. */
-#define INTEROP_DETAIL_AWAIT asm("griddepcontrol.wait;" ::: "memory");
-#else
-#define INTEROP_DETAIL_AWAIT
 #endif
 #define INTEROP_DETAIL_KERNEL extern "C" __global__
 #define INTEROP_DETAIL_ACC __device__

@@ -11,6 +11,7 @@ LAYERS = [
     "include/experimental/",
     "src/base/",
     "src/backend.h",
+    "src/code/",
     "src/backends/",
     *(f"src/core/{folder}/" for folder in CORE_FOLDERS),
     "src/native/",

@@ -78,7 +78,8 @@ Test(compiler, adds_each_default_unless_that_very_option_is_given) {
   for (size_t i = 0; i < COUNT_OF(cases); i++) {
     int count = 0;
     char joined[256] = "", *end = joined;
-    const char **options = options_for_nvrtc(cases[i][0], (struct options_wanted){"TARGET", true, false}, &count);
+    const char **options =
+        options_for_nvrtc(cases[i][0], (struct options_wanted){.target = "TARGET", .is_portable = true}, &count);
     for (int j = 0; j < count; j++) end += sprintf(end, " %s", options[j]);
     cr_assert_str_eq(joined + 1, cases[i][1]);
     free(options);

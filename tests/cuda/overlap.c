@@ -6,28 +6,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define AWAIT "INTEROP_DETAIL_AWAIT "
-
-Test(overlap_text, a_wait_goes_only_where_a_kernels_body_plainly_starts) {
-  static const char *const cases[][2] = {
-      {"INTEROP_KERNEL void a(int x) { f(); }\n  INTEROP_KERNEL void b(void){}",
-       "INTEROP_KERNEL void a(int x) {" AWAIT " f(); }\n  INTEROP_KERNEL void b(void){" AWAIT "}"},
-      {"INTEROP_KERNEL\r\nvoid a(int x, /* in */\r\n int y)\r\n{\r\n}",
-       "INTEROP_KERNEL\r\nvoid a(int x, /* in */\r\n int y)\r\n{" AWAIT "\r\n}"},
-      {"INTEROP_KERNEL void declared(int x);\nstruct ALIGN(16) { int x; } s;"},
-      {"#define KERNEL(name) \\\n  INTEROP_KERNEL void name(int x) \\\n { }"},
-      {"// INTEROP_KERNEL void a() {\nconst char *s = \"INTEROP_KERNEL void a() {\";"},
-      {"INTEROP_KERNEL void a()\n#if X\n{\n#endif"},
-      {"INTEROP_KERNEL void cut_short("},
-      {"INTEROP_KERNEL"},
-      {""}};
-  for (size_t i = 0; i < COUNT_OF(cases); i++) {
-    char *changed = overlap_add_waits(cases[i][0]);
-    cr_assert_str_eq(changed, cases[i][1] ? cases[i][1] : cases[i][0]);
-    free(changed);
-  }
-}
-
 #define ENTRY(name, body)                                                                                              \
   "\n.visible .entry " name "(\n\t.param .u64 p\n)\n{\n\t.reg .b32 %r<4>;\n\n\tld.param.u64 %rd1, [p];\n" body         \
   "\tret;\n}\n"

@@ -11,12 +11,14 @@
 enum { FIRST_TO_OVERLAP = 90, FIRST_WITH_CACHE = 12090 };
 
 static interop_status run_compiler(const struct compiler *rtc, nvrtcProgram program, const struct source *source,
-                                   int architecture) {
+                                   int architecture, bool has_waits) {
   /* Machine code if the compiler knows the device, else PTX that the driver can finish. */
   char target[48];
   (void)snprintf(target, sizeof target, "--gpu-architecture=%s_%d", rtc->target == architecture ? "sm" : "compute",
                  rtc->target);
   const struct options_wanted wanted = {.target = target,
+                                        .precision = source->precision,
+                                        .has_waits = has_waits,
                                         .is_portable = source->format == INTEROP_FORMAT_PORTABLE,
                                         .has_cache = rtc->version >= FIRST_WITH_CACHE};
   int count;
@@ -54,30 +56,20 @@ static interop_status take_image(const struct compiler *rtc, nvrtcProgram progra
   return status;
 }
 
-static interop_status create_program(const struct compiler *rtc, const struct source *source, bool adds_waits,
-                                     nvrtcProgram *program) {
-  char *changed = adds_waits ? overlap_add_waits(source->code) : NULL;
-  if (adds_waits && !changed) return FAIL_NO_MEMORY();
-  const interop_status status =
-      NVRTC(rtc, CreateProgram, program, changed ? changed : source->code, "source", 0, NULL, NULL);
-  free(changed);
-  return status;
-}
-
 interop_status cuda_compile(const struct source *source, struct cuda_device *device, struct cuda_image **image,
                             char **log) {
   const struct compiler *rtc;
   TRY(compiler_find(device, &rtc));
   nvrtcProgram program;
-  const bool adds_waits = source->format == INTEROP_FORMAT_PORTABLE && device->architecture >= FIRST_TO_OVERLAP &&
-                          cu.records_overlap && feature_is_enabled(FEATURE_OVERLAP);
-  TRY(create_program(rtc, source, adds_waits, &program));
-  interop_status status = run_compiler(rtc, program, source, device->architecture);
+  const bool has_waits = source->format == INTEROP_FORMAT_PORTABLE && device->architecture >= FIRST_TO_OVERLAP &&
+                         cu.records_overlap && feature_is_enabled(FEATURE_OVERLAP);
+  TRY(NVRTC(rtc, CreateProgram, &program, source->code, "source", 0, NULL, NULL));
+  interop_status status = run_compiler(rtc, program, source, device->architecture, has_waits);
   size_t size;
   if (rtc->GetProgramLogSize(program, &size) == NVRTC_SUCCESS && (*log = calloc(size + 1, 1)))
     rtc->GetProgramLog(program, *log);
   if (status == INTEROP_OK)
-    status = take_image(rtc, program, adds_waits, image);
+    status = take_image(rtc, program, has_waits, image);
   else if (*log)
     error_record(status, INTEROP_BACKEND_CUDA, interop_last_error()->native_code, "%s:\n%s",
                  interop_last_error()->message, *log);

@@ -5,7 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { OWN_OPTIONS = 5 };
+enum { OWN_OPTIONS = 7 };
 
 /* Splits as OpenCL compilers do: at spaces outside double quotes, with "-D name" as one option. */
 static int split(const char *from, char *to, const char **options) {
@@ -49,9 +49,12 @@ const char **options_for_nvrtc(const char *users, struct options_wanted wanted, 
   if (!is_given(options, given, "--gpu-architecture", "-arch")) *next++ = wanted.target;
   /* NVRTC's cache ignores options such as --use_fast_math, so it hands a build the code of another. */
   if (wanted.has_cache) *next++ = "--no-cache";
+  if (wanted.precision == PRECISION_FAST && !is_given(options, given, "--use_fast_math", "-use_fast_math"))
+    *next++ = "--use_fast_math";
+  if (wanted.has_waits) *next++ = "-DINTEROP_DETAIL_OVERLAPS";
   if (wanted.is_portable) {
     /* The host doesn't fuse multiplies and adds, and a function must give the same answer on both sides. */
-    if (!is_given(options, given, "--fmad", "-fmad")) *next++ = "--fmad=false";
+    if (wanted.precision == PRECISION_USUAL && !is_given(options, given, "--fmad", "-fmad")) *next++ = "--fmad=false";
     if (!is_given(options, given, "--device-as-default-execution-space", "-default-device"))
       *next++ = "--device-as-default-execution-space";
     *next++ = "-Drestrict=__restrict__";

@@ -2,11 +2,13 @@
 #ifndef BACKENDS_CUDA_OPTIONS_H
 #define BACKENDS_CUDA_OPTIONS_H
 
-#include <stdbool.h>
+#include "backend.h"
 
 struct options_wanted {
   const char *target; /* a whole option */
+  enum precision precision;
   bool is_portable, has_cache;
+  bool has_waits; /* portable kernels start with one; see overlap.h */
 };
 
 /* A list that ends in NULL, in one block from malloc; or NULL. */

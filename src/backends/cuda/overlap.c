@@ -2,7 +2,6 @@
 
 #include "base/text.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 static bool starts_with(const char *text, const char *start) { return strncmp(text, start, strlen(start)) == 0; }
@@ -10,35 +9,6 @@ static bool starts_with(const char *text, const char *start) { return strncmp(te
 static const char *next_line(const char *text) {
   const char *end = strchrnul(text, '\n');
   return end + (*end != '\0');
-}
-
-/* Just inside the brace of the next line that reads `INTEROP_KERNEL void ...) {`, or NULL. */
-static const char *next_body(const char *text) {
-  static const char keyword[] = "INTEROP_KERNEL";
-  for (; *text; text = next_line(text)) {
-    text += strspn(text, TEXT_SPACES);
-    if (!starts_with(text, keyword)) continue;
-    text += sizeof keyword - 1;
-    text += strspn(text, TEXT_SPACES);
-    if (!starts_with(text, "void")) continue;
-    text += strcspn(text, "{};#\"\\");
-    const char *before = text - 1;
-    while (strchr(TEXT_SPACES, *before)) before--;
-    if (*text == '{' && *before == ')') return text + 1;
-  }
-  return NULL;
-}
-
-char *overlap_add_waits(const char *source) {
-  static const char wait[] = "INTEROP_DETAIL_AWAIT ";
-  size_t size = strlen(source) + 1;
-  for (const char *body = source; (body = next_body(body));) size += sizeof wait - 1;
-  char *copy = malloc(size), *to = copy;
-  if (!copy) return NULL;
-  for (const char *body; (body = next_body(source)); source = body)
-    to = stpcpy(mempcpy(to, source, (size_t)(body - source)), wait);
-  (void)stpcpy(to, source);
-  return copy;
 }
 
 /* Whether the wait comes before any instruction that could touch memory or skip it. */

@@ -4,6 +4,7 @@
 #include "base/binary.h"
 #include "base/handle_lock.h"
 #include "base/text.h"
+#include "code/precision.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -84,13 +85,12 @@ static void release_module(struct module *module, bool owned) {
 interop_status level_zero_module_build(struct module *module, const struct source *source) {
   if (source->format == INTEROP_FORMAT_CUDA_C)
     return FAIL_ZE(INTEROP_ERROR_UNSUPPORTED, 0, "the format is CUDA C, which Level Zero doesn't take");
-  /* Portable code must divide as the host does. */
-  const char *rounding = source->format == INTEROP_FORMAT_PORTABLE ? "-cl-fp32-correctly-rounded-divide-sqrt " : "";
   char *options = NULL;
-  if (asprintf(&options, "%s%s", rounding, source->options) < 0) return FAIL_NO_MEMORY();
+  if (asprintf(&options, "%s%s", precision_cl_options(source, true), source->options) < 0) return FAIL_NO_MEMORY();
   for (char *at = options; (at = strpbrk(at, TEXT_SPACES));) *at++ = ' ';
-  const interop_status status =
-      build_each(module, &(struct source){source->format, source->code, source->size, options, source->added_lines});
+  struct source spelled = *source;
+  spelled.options = options;
+  const interop_status status = build_each(module, &spelled);
   free(options);
   if (status != INTEROP_OK) release_module(module, true);
   return status;

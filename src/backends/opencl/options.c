@@ -3,6 +3,7 @@
 #include "backends/opencl/driver.h"
 #include "base/options.h"
 #include "base/text.h"
+#include "code/precision.h"
 
 #include <fcntl.h>
 #include <stdio.h>
@@ -40,22 +41,22 @@ static void append_words(struct opencl_options *options, const char *from, bool 
 
 interop_status opencl_options_create(const struct module *module, const struct source *source,
                                      struct opencl_options *options) {
-  /* Argument information lets a launch be checked. Portable code must divide as the host does. */
-  static const char describe[] = "-cl-kernel-arg-info ", rounding[] = "-cl-fp32-correctly-rounded-divide-sqrt ";
-  bool rounds_correctly = source->format == INTEROP_FORMAT_PORTABLE;
+  /* Argument information lets a launch be checked. */
+  static const char describe[] = "-cl-kernel-arg-info ";
+  bool rounds_correctly = true;
   for (size_t i = 0; i < module->place_count; i++)
     rounds_correctly &= opencl_device_of(&module->places[i])->rounds_correctly;
 
+  const char *precision = precision_cl_options(source, rounds_correctly);
   const size_t length = strlen(source->options);
-  *options = (struct opencl_options){.text = malloc(sizeof describe + sizeof rounding + GROWTH * length),
+  *options = (struct opencl_options){.text = malloc(sizeof describe + strlen(precision) + GROWTH * length),
                                      .folders = malloc((length / 4 + 1) * sizeof *options->folders)};
   if (!options->text || !options->folders) {
     free(options->text);
     free(options->folders);
     return FAIL_NO_MEMORY();
   }
-  (void)sprintf(options->text, "%s%s", source->format < INTEROP_FORMAT_SPIRV ? describe : "",
-                rounds_correctly ? rounding : "");
+  (void)sprintf(options->text, "%s%s", source->format < INTEROP_FORMAT_SPIRV ? describe : "", precision);
   append_words(options, source->options, opencl_device_of(module->places)->misreads_quoted_folders);
   return INTEROP_OK;
 }

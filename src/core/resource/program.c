@@ -1,6 +1,6 @@
 #include "core/resource/program.h"
 
-#include "core/resource/source.h"
+#include "code/source.h"
 #include "core/timeline/pending.h"
 
 #include <stdlib.h>
@@ -38,29 +38,35 @@ interop_status program_allocate(interop_context *context, interop_program **prog
   return INTEROP_OK;
 }
 
-static interop_status build(interop_context *context, const struct source *source, interop_program **program) {
+struct request {
+  interop_context *context;
+  interop_program **program;
+};
+
+static interop_status build_once(const struct source *source, const struct request *request) {
+  interop_context *context = request->context;
   interop_program *made;
   TRY(program_allocate(context, &made));
   made->module.owned = true;
   TRY_ELSE(context->places->backend->module_build(&made->module, source),
            (memset(made->natives, 0, context->place_count * sizeof *made->natives), object_release(made)));
-  *program = made;
+  *request->program = made;
   return INTEROP_OK;
+}
+
+static interop_status build(const struct source *source, void *data) {
+  const struct request *request = data;
+  const interop_status status = build_once(source, request);
+  if (status != INTEROP_ERROR_OUT_OF_MEMORY) return status;
+  pending_reclaim_memory(request->context->places);
+  return build_once(source, request);
 }
 
 static interop_status create(interop_context *context, interop_format format, const void *code, size_t size,
                              const char *options, interop_program **program) {
   REQUIRE_NOT_NULL(context);
   REQUIRE_NOT_NULL(program);
-  struct source source;
-  TRY(source_prepare(format, code, size, options, &source));
-  interop_status status = build(context, &source, program);
-  if (status == INTEROP_ERROR_OUT_OF_MEMORY) {
-    pending_reclaim_memory(context->places);
-    status = build(context, &source, program);
-  }
-  free((void *)source.code);
-  return status;
+  return source_build(format, code, size, options, build, &(struct request){context, program});
 }
 
 interop_status interop_program_create(interop_context *context, interop_format format, const void *code, size_t size,

@@ -153,6 +153,7 @@ static nvrtcResult refuse(nvrtcProgram program, nvrtcResult result, const char *
 
 nvrtcResult nvrtcCompileProgram(nvrtcProgram program, int count, const char *const *options) {
   const char *arguments[3 + OPTION_LIMIT + 3] = {0}, **next = arguments + 3;
+  char own_folder[64];
   bool makes_cubin = false, fast_math = false, uses_cache = HAS_CACHE;
   if (count > OPTION_LIMIT) return NVRTC_ERROR_INVALID_INPUT;
 #ifdef BUILTINS
@@ -170,6 +171,9 @@ nvrtcResult nvrtcCompileProgram(nvrtcProgram program, int count, const char *con
       fast_math = true;
     } else if (HAS_CACHE && strcmp(option, "--no-cache") == 0) {
       uses_cache = false;
+    } else if (starts_with(option, "-I/proc/self/")) { /* the compiler is another process */
+      (void)snprintf(own_folder, sizeof own_folder, "-I/proc/%d/%s", getpid(), option + strlen("-I/proc/self/"));
+      *next++ = own_folder;
     } else if (option[0] == '-' && option[1] && strchr("DUI", option[1]) && option[2]) {
       *next++ = option; /* as in NVRTC, its value can't be the next option */
     } else if (!is_ignored(option)) {

@@ -52,7 +52,7 @@ endfunction()
 
 add_fuzzer(selector core/device/selector.c base/process.c)
 add_fuzzer(disable base/settings.c)
-add_fuzzer(source core/resource/source.c base/binary.c base/options.c)
+add_fuzzer(source code/source.c code/portable.c code/precision.c code/standard_folder.c base/binary.c base/options.c)
 if(INTEROP_HAS_CUDA)
   add_fuzzer(cuda_image backends/cuda/image.c backends/cuda/parameters.c base/binary.c)
 endif()

@@ -1,0 +1,38 @@
+/* Device code that follows the dialect in a portable program: what the text that rewrite.c adds stands for. */
+
+#if defined(INTEROP_DETAIL_OVERLAPS) && __CUDA_ARCH__ >= 900
+#define INTEROP_DETAIL_AWAIT asm("griddepcontrol.wait;" ::: "memory");
+#else
+#define INTEROP_DETAIL_AWAIT
+#endif
+
+#ifdef __CUDACC__
+#define INTEROP_DETAIL_BODY static __device__ __forceinline__ void
+#else
+#define INTEROP_DETAIL_BODY static inline __attribute__((always_inline)) void
+#endif
+
+/* How many work-items a guarded launch has past the range, in 10 bits for each dimension. Where that can be more than
+ * none, a parameter hides this constant. */
+enum { INTEROP_DETAIL_excess };
+
+INTEROP_FN_ACC unsigned INTEROP_DETAIL_excess_in(unsigned excess, unsigned dimension) {
+  return dimension < 3 ? excess >> 10 * dimension & 1023 : 0;
+}
+
+INTEROP_FN_ACC size_t INTEROP_DETAIL_exact_size(unsigned excess, unsigned dimension) {
+  return interop_global_size(dimension) - INTEROP_DETAIL_excess_in(excess, dimension);
+}
+#undef interop_global_size
+#define interop_global_size(dimension) INTEROP_DETAIL_exact_size(INTEROP_DETAIL_excess, dimension)
+
+/* The limit is the same for a whole group and has 32 bits, which makes this cheap on GPUs and CPUs alike. */
+INTEROP_FN_ACC int INTEROP_DETAIL_is_inside(unsigned excess, unsigned dimension) {
+  const unsigned missing = interop_group_id(dimension) + 1 == interop_group_count(dimension)
+                               ? INTEROP_DETAIL_excess_in(excess, dimension)
+                               : 0;
+  return (unsigned)interop_local_id(dimension) < (unsigned)interop_group_size(dimension) - missing;
+}
+#define INTEROP_DETAIL_GUARD                                                                                           \
+  if (INTEROP_DETAIL_is_inside(INTEROP_DETAIL_excess, 0) & INTEROP_DETAIL_is_inside(INTEROP_DETAIL_excess, 1) &        \
+      INTEROP_DETAIL_is_inside(INTEROP_DETAIL_excess, 2))

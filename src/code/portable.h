@@ -1,0 +1,10 @@
+/* Gives portable source the dialect and the standard headers. */
+#ifndef CODE_PORTABLE_H
+#define CODE_PORTABLE_H
+
+#include "code/source.h"
+
+/* `plain` has the user's text and options alone. */
+interop_status portable_build(const struct source *plain, source_builder *build, void *data);
+
+#endif

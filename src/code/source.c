@@ -1,0 +1,51 @@
+#include "code/source.h"
+
+#include "base/binary.h"
+#include "base/options.h"
+#include "code/portable.h"
+#include "code/precision.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+static interop_status trim_text(const char **text, size_t *size) {
+  static const char byte_order_mark[] = "\xEF\xBB\xBF";
+  REQUIRE(*size < 2 || (memcmp(*text, "\xFF\xFE", 2) != 0 && memcmp(*text, "\xFE\xFF", 2) != 0),
+          "code is UTF-16; save it as UTF-8");
+  if (*size >= 3 && memcmp(*text, byte_order_mark, 3) == 0) {
+    *text += 3;
+    *size -= 3;
+  }
+  while (*size > 0 && (*text)[*size - 1] == '\0') --*size;
+  const char *nul = memchr(*text, '\0', *size);
+  REQUIRE(!nul, "code has a NUL at byte %td, so it is not source text of that size", nul - *text);
+  return INTEROP_OK;
+}
+
+static interop_status build_copy(struct source *source, const char *options, char *clean_options, source_builder *build,
+                                 void *data) {
+  TRY(options_clean(options, clean_options));
+  source->options = source->users_options = clean_options;
+  if (source->format != INTEROP_FORMAT_NATIVE) source->precision = precision_take_options(clean_options);
+  if (source->format == INTEROP_FORMAT_SPIRV) TRY(binary_check_spirv(source->code, source->size));
+  return source->format == INTEROP_FORMAT_PORTABLE ? portable_build(source, build, data) : build(source, data);
+}
+
+interop_status source_build(interop_format format, const void *code, size_t size, const char *options,
+                            source_builder *build, void *data) {
+  REQUIRE(format >= INTEROP_FORMAT_PORTABLE && format <= INTEROP_FORMAT_NATIVE, "format %d is unknown", (int)format);
+  REQUIRE_NOT_NULL(code);
+  REQUIRE(size > 0, "size is 0");
+  REQUIRE(size <= INTEROP_MAX_PROGRAM_SIZE, "size is %zu, past the limit of %u bytes", size, INTEROP_MAX_PROGRAM_SIZE);
+  const char *text = code;
+  if (format <= INTEROP_FORMAT_CUDA_C) TRY(trim_text(&text, &size));
+  if (!options) options = "";
+  char *copy = malloc(size + 1 + strlen(options) + 1);
+  if (!copy) return FAIL_NO_MEMORY();
+  memcpy(copy, text, size);
+  copy[size] = '\0';
+  struct source source = {.format = format, .code = copy, .size = size};
+  const interop_status status = build_copy(&source, options, copy + size + 1, build, data);
+  free(copy);
+  return status;
+}

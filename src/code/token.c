@@ -1,0 +1,101 @@
+#include "code/token.h"
+
+static bool is_digit(char letter) { return letter >= '0' && letter <= '9'; }
+
+static bool is_in_word(char letter) {
+  return is_digit(letter) || ((letter | ' ') >= 'a' && (letter | ' ') <= 'z') || letter == '_' || letter == '$' ||
+         (unsigned char)letter >= 0x80;
+}
+
+/* Past any backslashes that join lines. Compilers allow spaces after such a backslash. */
+static const char *skip_joins(const char *at) {
+  for (const char *end; *at == '\\' && *(end = at + 1 + strspn(at + 1, " \t\r")) == '\n';) at = end + 1;
+  return at;
+}
+
+static const char *end_of_line(const char *at) {
+  while (*(at = skip_joins(at + strcspn(at, "\\\n"))) && *at != '\n') at += *at == '\\';
+  return at;
+}
+
+static const char *end_of_comment(const char *at) {
+  while (*(at += strcspn(at, "*")))
+    if (*(at = skip_joins(at + 1)) == '/') return at + 1;
+  return at;
+}
+
+/* Stops at the end of a directive's line. */
+static const char *skip_spaces(struct lexer *lexer) {
+  for (const char *at = lexer->at;;) {
+    const char *joined = skip_joins(at + strspn(at, " \t\r\v\f"));
+    if (joined != at) {
+      at = joined;
+    } else if (*at == '\n' && !lexer->is_in_directive) {
+      lexer->is_in_line = false;
+      at++;
+    } else if (at[0] == '/' && (at[1] == '/' || at[1] == '*')) {
+      at = at[1] == '/' ? end_of_line(at) : end_of_comment(at + 2);
+    } else {
+      return at;
+    }
+  }
+}
+
+/* One that isn't closed, such as the apostrophe in an #error, ends with its line. */
+static const char *end_of_quoted(const char *at) {
+  const char quote = *at++;
+  for (; *(at = skip_joins(at)) && *at != '\n'; at += 1 + (at[0] == '\\' && at[1]))
+    if (*at == quote) return at + 1;
+  return at;
+}
+
+/* From the quote of C++'s R"tag(text)tag". */
+static const char *end_of_raw_string(const char *quote) {
+  const size_t tag = strcspn(quote + 1, "()\\ \"\n");
+  if (quote[1 + tag] != '(') return end_of_quoted(quote);
+  const char *at = quote + 1 + tag;
+  while (*(at += strcspn(at, ")")))
+    if (strncmp(++at, quote + 1, tag) == 0 && at[tag] == '"') return at + tag + 1;
+  return at;
+}
+
+static const char *end_of_number(const char *at) {
+  do at++;
+  while (is_in_word(*at) || *at == '.' || (*at == '\'' && is_in_word(at[1])) ||
+         ((*at == '+' || *at == '-') && strchr("eEpP", at[-1])));
+  return at;
+}
+
+static struct token read_word(const char *start) {
+  const char *end = start;
+  while (is_in_word(*end)) end++;
+  const struct token word = {is_in_word(*skip_joins(end)) ? TOKEN_OBSCURE : TOKEN_WORD, start, (size_t)(end - start)};
+  if (*end != '"' || !(token_is(word, "R") || token_is(word, "u8R") || token_is(word, "LR"))) return word;
+  return (struct token){TOKEN_QUOTED, start, (size_t)(end_of_raw_string(end) - start)};
+}
+
+static bool is_other_spelling(const char *at) {
+  return (at[0] == '%' && (at[1] == ':' || at[1] == '>')) || (at[0] == '<' && at[1] == '%') ||
+         (at[0] == '?' && at[1] == '?' && at[2] && strchr("=/<>", at[2]));
+}
+
+static struct token read_token(const char *at, bool starts_line) {
+  if (is_digit(at[0]) || (at[0] == '.' && is_digit(at[1])))
+    return (struct token){TOKEN_NUMBER, at, (size_t)(end_of_number(at) - at)};
+  if (is_in_word(*at)) return read_word(at);
+  if (*at == '"' || *at == '\'') return (struct token){TOKEN_QUOTED, at, (size_t)(end_of_quoted(at) - at)};
+  if (at[0] == '#' && at[1] == '#') return (struct token){TOKEN_SIGN, at, 2};
+  if (*at == '#' && starts_line) return (struct token){TOKEN_DIRECTIVE, at, 1};
+  return (struct token){is_other_spelling(at) ? TOKEN_OBSCURE : TOKEN_SIGN, at, 1};
+}
+
+struct token token_next(struct lexer *lexer) {
+  const char *at = skip_spaces(lexer);
+  struct token token = {lexer->is_in_directive ? TOKEN_DIRECTIVE_END : TOKEN_END, at, 0};
+  if (*at && *at != '\n') token = read_token(at, !lexer->is_in_line);
+  if (token.kind == TOKEN_DIRECTIVE || token.kind == TOKEN_DIRECTIVE_END)
+    lexer->is_in_directive = token.kind == TOKEN_DIRECTIVE;
+  lexer->is_in_line = true;
+  lexer->at = token_end(token);
+  return token;
+}

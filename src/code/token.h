@@ -1,0 +1,47 @@
+/* Splits C or C++ source into tokens, with no preprocessing. */
+#ifndef CODE_TOKEN_H
+#define CODE_TOKEN_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <string.h>
+
+enum token_kind {
+  TOKEN_END,
+  TOKEN_WORD, /* a name or a keyword */
+  TOKEN_NUMBER,
+  TOKEN_QUOTED,        /* a string or a character, with its quotes */
+  TOKEN_SIGN,          /* one character, or ## */
+  TOKEN_DIRECTIVE,     /* the # that starts one */
+  TOKEN_DIRECTIVE_END, /* empty; every directive has one */
+  TOKEN_OBSCURE        /* a digraph, a trigraph or a word split over two lines, which could hide anything */
+};
+
+struct token {
+  enum token_kind kind;
+  const char *start;
+  size_t length;
+};
+
+/* To start, set `at` to text that ends in a NUL. A copy can look ahead. */
+struct lexer {
+  const char *at;
+  bool is_in_line, is_in_directive;
+};
+
+/* Passes over spaces and comments. */
+struct token token_next(struct lexer *lexer);
+
+static inline struct token token_peek(struct lexer lexer) { return token_next(&lexer); }
+
+static inline const char *token_end(struct token token) { return token.start + token.length; }
+
+static inline bool token_starts_with(struct token token, const char *text) {
+  return token.length >= strlen(text) && memcmp(token.start, text, strlen(text)) == 0;
+}
+
+static inline bool token_is(struct token token, const char *text) {
+  return token.length == strlen(text) && token_starts_with(token, text);
+}
+
+#endif
