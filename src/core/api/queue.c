@@ -27,7 +27,7 @@ static interop_status build_queue(const struct stream *stream, bool adopted, int
                           .lock = LOCK_OF_RANK(RANK_QUEUE),
                           .user_has_stream = adopted,
                           .is_capturing = adopted ? stream->place->backend->stream_is_capturing : NULL,
-                          .backlog.grew = PTHREAD_COND_INITIALIZER};
+                          .backlog.grew = BELL_INITIALIZER};
   TRY_ELSE(adopted ? INTEROP_OK : stream->place->backend->stream_create(&made->stream), free(made));
   made->stream.issued = &made->timeline.issued;
   made->id = atomic_fetch_add_explicit(&last_id, 1, memory_order_relaxed) + 1;

@@ -9,6 +9,9 @@
 
 #include <stdlib.h>
 
+/* In nanoseconds: long enough for a wait to return and the next step of a loop to be submitted. */
+enum { AWAKE_WHEN_IDLE = 100000 };
+
 static interop_status wait_for(interop_queue *queue, const struct command *command, struct point point) {
   assert(point.queue);
   const bool on_host =
@@ -179,7 +182,7 @@ static void *serve(void *argument) {
   while (process_is_usable() && (backlog->commands.first || !backlog->is_released)) {
     struct command *command = backlog->commands.first;
     if (!command) {
-      lock_wait(&queue->lock, &backlog->grew, 0);
+      bell_wait(&backlog->grew, &queue->lock, clock_now() + AWAKE_WHEN_IDLE, 0);
       continue;
     }
     struct failure *failure = failure_retain(queue_failure(queue));
@@ -216,7 +219,7 @@ __attribute__((noinline)) interop_status backlog_add(interop_queue *queue, struc
   prepare_expect(queue, &clone->plan);
   if (!queue->backlog.commands.first) {
     queue_note_backlog(queue, true, false);
-    pthread_cond_signal(&queue->backlog.grew);
+    bell_ring(&queue->backlog.grew);
   }
   command_list_append(&queue->backlog.commands, clone);
   command->accepted = command->cloned = true;
@@ -232,7 +235,7 @@ bool backlog_stop(interop_queue *queue) {
   const bool has_thread = backlog->has_thread, leaves_it = backlog->commands.first && !thread_may_wait();
   const pthread_t thread = backlog->thread;
   backlog->thread_closes = leaves_it;
-  if (has_thread) pthread_cond_signal(&backlog->grew);
+  if (has_thread) bell_ring(&backlog->grew);
   if (leaves_it) pthread_detach(thread);
   lock_drop(&queue->lock);
   if (has_thread && !leaves_it) pthread_join(thread, NULL);

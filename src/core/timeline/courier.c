@@ -1,20 +1,23 @@
 #include "core/timeline/courier.h"
 
+#include "base/bell.h"
 #include "base/clock.h"
 #include "core/timeline/checkpoint.h"
 
 /* It polls, since a wait for one queue would hold up the errands of the others. In nanoseconds. */
 enum { SHORTEST_PAUSE = 20000, LONGEST_PAUSE = 1000000, LOOK_FOR_EXIT = 100000000 };
+/* A program that has waited for an errand is likely to send and wait for another soon. */
+enum { AWAKE_AFTER_REQUEST = 500000 };
 
 static struct lock lock = LOCK_OF_RANK(RANK_LEAF); /* guards what follows, and each queue's errands */
-static pthread_cond_t called = PTHREAD_COND_INITIALIZER, answered = PTHREAD_COND_INITIALIZER;
+static struct bell called = BELL_INITIALIZER, answered = BELL_INITIALIZER;
 static LIST_HEAD(, errands) queues; /* those with errands, which hold them */
 static struct heap_node *ready;     /* errands with nothing to wait for */
 static size_t announced;
 static atomic_size_t sent; /* and not yet done */
 static bool has_thread;
 static uint64_t busy_for; /* the id of the queue whose errand is running, or 0 */
-static uint64_t requests, answers;
+static uint64_t requests, answers, awake_until;
 
 static void park(struct errand *errand) {
   if (errand->points.count == 0) {
@@ -83,22 +86,27 @@ static bool make_round(void) {
     has_moved |= serve_queue(errands, &was_due);
   }
   if (!was_due) answers = request;
-  pthread_cond_broadcast(&answered);
+  bell_ring(&answered);
   return has_moved;
+}
+
+/* When to look again without being called; 0 for never. */
+static uint64_t next_round(uint64_t pause) {
+  if (atomic_load(&sent) > 0) return clock_now() + pause;
+  return announced > 0 ? 0 : awake_until;
 }
 
 static void *serve(void *unused) {
   (void)unused;
   lock_take(&lock);
-  for (uint64_t pause = SHORTEST_PAUSE; announced > 0 && process_is_usable();) {
-    if (make_round() || answers != requests || ready ||
-        lock_wait(&lock, &called, atomic_load(&sent) > 0 ? clock_now() + pause : 0))
+  for (uint64_t pause = SHORTEST_PAUSE; (announced > 0 || clock_now() < awake_until) && process_is_usable();) {
+    if (make_round() || answers != requests || ready || bell_wait(&called, &lock, awake_until, next_round(pause)))
       pause = SHORTEST_PAUSE;
     else if (pause < LONGEST_PAUSE)
       pause += pause / 2;
   }
   answers = requests;
-  pthread_cond_broadcast(&answered);
+  bell_ring(&answered);
   has_thread = false;
   lock_drop(&lock);
   return NULL;
@@ -121,7 +129,7 @@ void courier_send(struct errand *errand) {
   lock_take(&lock);
   park(errand);
   /* While it polls it comes by soon enough, and a loop of releases would keep it from pausing. */
-  if (atomic_fetch_add(&sent, 1) == 0 || ready) pthread_cond_signal(&called);
+  if (atomic_fetch_add(&sent, 1) == 0 || ready) bell_ring(&called);
   lock_drop(&lock);
 }
 
@@ -139,9 +147,10 @@ __attribute__((noinline)) static void see_out(const interop_queue *queue) {
     if (each == queue) must_wait |= make_due(errands, atomic_load(&each->timeline.finished));
   }
   if (must_wait && atomic_load(&sent) > 0) {
-    pthread_cond_signal(&called);
+    awake_until = clock_now() + AWAKE_AFTER_REQUEST;
+    bell_ring(&called);
     for (const uint64_t request = ++requests; answers < request && process_is_usable();)
-      lock_wait(&lock, &answered, clock_now() + LOOK_FOR_EXIT);
+      bell_wait(&answered, &lock, awake_until, clock_now() + LOOK_FOR_EXIT);
   }
   lock_drop(&lock);
 }

@@ -1,5 +1,5 @@
 /* A thread that runs errands as soon as their work has finished, since they take too long for a release or a backlog,
- * and others may be waiting for them. It lives only while some errand has been announced and not run. */
+ * and others may be waiting for them. It ends soon after the last errand that was announced. */
 #ifndef CORE_TIMELINE_COURIER_H
 #define CORE_TIMELINE_COURIER_H
 

@@ -2,6 +2,7 @@
 #ifndef CORE_TIMELINE_QUEUE_H
 #define CORE_TIMELINE_QUEUE_H
 
+#include "base/bell.h"
 #include "base/heap.h"
 #include "core/device/place.h"
 #include "core/timeline/pending.h"
@@ -42,7 +43,7 @@ struct command_list {
 struct backlog {
   struct command_list commands;
   bool has_thread, is_released, thread_closes;
-  pthread_cond_t grew;
+  struct bell grew;
   pthread_t thread;
 };
 
