@@ -12,7 +12,7 @@ add_library(test_sanitizers INTERFACE)
 target_sources(test_sanitizers INTERFACE $<TARGET_OBJECTS:test_sanitizer_hooks>)
 add_dependencies(test_sanitizers test_sanitizer_hooks)
 
-add_library(test_support STATIC support.c gate.c kernels.c raw.c)
+add_library(test_support STATIC support.c files.c gate.c kernels.c raw.c)
 target_include_directories(test_support PUBLIC .)
 target_link_libraries(test_support PUBLIC interop::interop PkgConfig::CRITERION Threads::Threads ${CMAKE_DL_LIBS} m
                       INTERFACE test_sanitizers)
