@@ -31,9 +31,11 @@ struct interop_device {
   void *state;
   interop_device_info info;
   char name[DEVICE_NAME_CAPACITY], pci_address[16];
+  char vendor[DEVICE_NAME_CAPACITY], driver_version[DEVICE_NAME_CAPACITY];
+  size_t max_group_count[3];           /* of a launch, in each dimension; SIZE_MAX where the driver has no limit */
   bool exports_memory, imports_memory; /* MEMORY_SHAREABLE, and memory_import */
   atomic_size_t sharing_unit;          /* shareable memory is a multiple of it; 0 until there is some */
-  bool shares_host_memory;             /* it works in the host's own memory, as a CPU does */
+  bool shares_host_memory;             /* as in `info`, but steers copies and placement; never set on CUDA */
   bool stacks_slices;                  /* an allocation's slices must be destroyed newest first */
 
   char selector[32];

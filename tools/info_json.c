@@ -13,11 +13,13 @@ static void print_member(const char *key, const char *text, const char *after) {
   }
 }
 
+static void print_flag(const char *key, bool value) { printf("\"%s\": %s, ", key, value ? "true" : "false"); }
+
 static void begin_element(size_t index) { printf("%s\n    {", index > 0 ? "," : ""); }
 
 static void print_backend(const struct backend_entry *entry) {
   print_member("name", interop_backend_name(entry->backend), ", ");
-  printf("\"available\": %s, ", entry->reason == NULL ? "true" : "false");
+  print_flag("available", entry->reason == NULL);
   print_member("reason", entry->reason, "}");
 }
 
@@ -25,6 +27,8 @@ static void print_device(const struct inventory *inventory, const struct device_
   const interop_device_info *info = entry->info;
   print_member("selector", info->selector, ", ");
   print_member("name", info->name, ", ");
+  print_member("vendor", info->vendor, ", ");
+  print_member("driver_version", info->driver_version, ", ");
   print_member("backend", interop_backend_name(info->backend), ", ");
   print_member("platform", entry->platform, ", ");
   print_member("kind", entry->kind, ", ");
@@ -33,6 +37,10 @@ static void print_device(const struct inventory *inventory, const struct device_
   print_member("error", entry->error, ", ");
   printf("\"compute_units\": %" PRIu32 ", \"memory_size\": %" PRIu64 ", \"max_buffer_size\": %" PRIu64 ", ",
          info->compute_units, info->memory_size, info->max_buffer_size);
+  printf("\"subgroup_size\": %zu, ", info->subgroup_size);
+  print_flag("has_fp64", info->has_fp64);
+  print_flag("has_fp16", info->has_fp16);
+  print_flag("shares_host_memory", info->shares_host_memory);
   printf("\"local_memory_size\": %zu, \"max_group_size\": %zu, \"view_alignment\": %zu, \"same_hardware\": [",
          info->local_memory_size, info->max_group_size, info->view_alignment);
   size_t twins = 0;

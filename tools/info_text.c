@@ -18,8 +18,13 @@ static void print_detail(const char *label, const char *text) {
 static void print_device(const struct inventory *inventory, const struct device_entry *entry) {
   const interop_device_info *info = entry->info;
   printf("  %-14s%s\n", info->selector, info->name);
-  printf("  %-14s%s, %u compute units, %.1f GiB, on %s\n", "", entry->kind, info->compute_units,
-         (double)info->memory_size / (1 << 30), entry->platform);
+  printf("  %-14s%s, %u compute units, %.1f GiB%s, on %s\n", "", entry->kind, info->compute_units,
+         (double)info->memory_size / (1 << 30), info->shares_host_memory ? " of the host's memory" : "",
+         entry->platform);
+  printf("  %-14ssub-groups of at most %zu, %s double, %s half arithmetic\n", "", info->subgroup_size,
+         info->has_fp64 ? "has" : "no", info->has_fp16 ? "has" : "no");
+  print_detail("vendor", info->vendor);
+  print_detail("driver", info->driver_version);
   print_detail("PCI", info->pci_address);
   print_detail("UUID", entry->uuid);
   for (size_t i = 0; i < inventory->device_count; i++)

@@ -30,6 +30,17 @@ typedef struct interop_device_info {
   size_t max_group_shape[3]; /**< The largest group in each dimension. */
   size_t view_alignment;     /**< A view that is a kernel argument must start at a multiple of this. */
   uint8_t uuid[16];          /**< Equal for the same hardware under two backends; zeros if unknown. */
+
+  /* Since 1.1. Check interop_version() before reading these, if the program may meet an older library. */
+  const char *vendor; /**< Who made it, in the driver's words, which differ between backends. */
+  /** OpenCL's text; on CUDA the newest CUDA that the driver supports, such as "13.0"; on Level Zero a number. */
+  const char *driver_version;
+  /** The most that interop_subgroup_size() gives in a portable kernel: 32 on CUDA, and 1 if the driver has no
+   *  sub-groups. Other drivers choose for each kernel or group, so a kernel may see less. */
+  size_t subgroup_size;
+  bool has_fp64;           /**< Kernels can use `double`. */
+  bool has_fp16;           /**< It has half-precision arithmetic. Loading and storing halves works everywhere. */
+  bool shares_host_memory; /**< Its memory is the host's, as that of a CPU or an integrated GPU is. */
 } interop_device_info;
 
 /** Finds a device. Starts only the backends that the selector can match, and creates no context.

@@ -69,6 +69,12 @@ MEMBER(interop_device_info, max_group_size, 64, size_t);
 MEMBER(interop_device_info, max_group_shape, 72, size_t[3]);
 MEMBER(interop_device_info, view_alignment, 96, size_t);
 MEMBER(interop_device_info, uuid, 104, uint8_t[16]);
+MEMBER(interop_device_info, vendor, 120, const char *);
+MEMBER(interop_device_info, driver_version, 128, const char *);
+MEMBER(interop_device_info, subgroup_size, 136, size_t);
+MEMBER(interop_device_info, has_fp64, 144, bool);
+MEMBER(interop_device_info, has_fp16, 145, bool);
+MEMBER(interop_device_info, shares_host_memory, 146, bool);
 
 VALUE(INTEROP_QUEUE_PROFILING, 1);
 VALUE(INTEROP_QUEUE_HIGH_PRIORITY, 2);

@@ -24,6 +24,24 @@ TEST(devices, report_usable_limits) {
   ASSERT_OK(interop_backend_check(info->backend));
 }
 
+TEST(devices, name_their_vendor_and_driver) {
+  interop_device *devices[MOST_DEVICES];
+  for (size_t i = 0, count = list_devices(devices); i < count; i++) {
+    const interop_device_info *info = interop_device_get_info(devices[i]);
+    CHECK(info->vendor[0] != '\0');
+    CHECK(strpbrk(info->driver_version, "0123456789") != NULL);
+    CHECK(info->subgroup_size >= 1 && info->subgroup_size <= info->max_group_size);
+    CHECK(info->shares_host_memory || info->kind != INTEROP_DEVICE_CPU);
+  }
+}
+
+TEST(devices, have_fp64_if_a_kernel_with_doubles_builds) {
+  static const char source[] = "INTEROP_KERNEL void third(INTEROP_GLOBAL double *x) { x[0] /= 3; }";
+  OWNED(program) program = NULL;
+  CHECK_EQUAL(interop_program_create(test_context(), INTEROP_FORMAT_PORTABLE, source, sizeof source, NULL, &program),
+              interop_device_get_info(test_device())->has_fp64 ? INTEROP_OK : INTEROP_ERROR_BUILD);
+}
+
 TEST(devices, are_found_again_by_selector_and_by_native_handle) {
   interop_device *devices[MOST_DEVICES];
   for (size_t i = 0, count = list_devices(devices); i < count; i++) {

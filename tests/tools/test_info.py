@@ -41,6 +41,11 @@ class Info(InFolder):
             )
         for device in report["devices"]:
             self.assertIn(f"{device['selector']:14}{device['name']}\n", text)
+            double, half = ("has" if device[key] else "no" for key in ("has_fp64", "has_fp16"))
+            lines = [f"sub-groups of at most {device['subgroup_size']}, {double} double, {half} half arithmetic"]
+            lines += [f"vendor {device['vendor']}", f"driver {device['driver_version']}"]
+            self.assertIn(f"\n{'':16}".join(lines) + "\n", text)
+        self.assertEqual(text.count("of the host's memory"), sum(d["shares_host_memory"] for d in report["devices"]))
         for route in report["routes"]:
             self.assertIn(f"{route['from']:14}{route['to']:14}{route['ordinary']:14}{route['shareable']}\n", text)
         self.assertIn(f"Default device: {report['default_device']}\n", text)
@@ -57,6 +62,12 @@ class Info(InFolder):
         self.assertNotIn(second["selector"], first["same_hardware"])
         self.assertEqual(routes_of(info())["cuda:0", "cuda:1"][0], "peer_copy")
         self.assertEqual(routes_of(info(INTEROP_DISABLE="peer"))["cuda:0", "cuda:1"][0], "staged")
+
+    @needs_cuda_double
+    def test_a_gpu_has_its_properties_and_its_version_stays_text(self):
+        expected = {"vendor": "NVIDIA", "driver_version": "13.0", "subgroup_size": 32}
+        expected |= {"has_fp64": True, "has_fp16": True, "shares_host_memory": False}
+        self.assertEqual({key: devices()[0][key] for key in expected}, expected)
 
     @needs_sharing
     def test_one_gpu_under_two_backends_is_the_same_hardware_and_shares(self):

@@ -5,16 +5,17 @@
 #include "base/settings.h"
 
 #include <ctype.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
-enum { DEEPEST_STACK = 64 };
+enum { DEEPEST_STACK = 64, WARP_SIZE = 32, FIRST_WITH_HALF_ARITHMETIC = 53 };
 
 static interop_status describe(interop_device *device, int index) {
   struct cuda_device *state = device->state;
   interop_device_info *info = &device->info;
   TRY(CUDA(DeviceGet, &state->ordinal, index));
-  size_t units, major, minor, pools, exports, managed, memory_size;
+  size_t units, major, minor, pools, exports, managed, integrated, memory_size;
   const struct {
     CUdevice_attribute attribute;
     size_t *value;
@@ -24,6 +25,7 @@ static interop_status describe(interop_device *device, int index) {
                     {CU_DEVICE_ATTRIBUTE_MEMORY_POOLS_SUPPORTED, &pools},
                     {CU_DEVICE_ATTRIBUTE_HANDLE_TYPE_POSIX_FILE_DESCRIPTOR_SUPPORTED, &exports},
                     {CU_DEVICE_ATTRIBUTE_CONCURRENT_MANAGED_ACCESS, &managed},
+                    {CU_DEVICE_ATTRIBUTE_INTEGRATED, &integrated},
                     {CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK, &state->default_local_size},
                     {CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN, &info->local_memory_size},
                     {CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_BLOCK, &info->max_group_size},
@@ -46,12 +48,20 @@ static interop_status describe(interop_device *device, int index) {
   for (char *at = device->pci_address; *at; at++) *at = (char)tolower((unsigned char)*at);
 
   memcpy(info->uuid, uuid.bytes, sizeof info->uuid);
+  memcpy(device->max_group_count, state->max_grid, sizeof device->max_group_count);
+  (void)snprintf(device->vendor, sizeof device->vendor, "NVIDIA");
+  (void)snprintf(device->driver_version, sizeof device->driver_version, "%d.%d", cu.version / 1000,
+                 cu.version % 1000 / 10);
   info->kind = INTEROP_DEVICE_GPU;
   info->compute_units = (uint32_t)units;
   info->memory_size = info->max_buffer_size = memory_size;
   info->view_alignment = 1;
   if (info->local_memory_size < state->default_local_size) info->local_memory_size = state->default_local_size;
   state->architecture = (int)(major * 10 + minor);
+  info->subgroup_size = WARP_SIZE;
+  info->has_fp64 = true;
+  info->has_fp16 = state->architecture >= FIRST_WITH_HALF_ARITHMETIC;
+  info->shares_host_memory = integrated;
   state->has_pools = pools && cu.has_pools && feature_is_enabled(FEATURE_POOLS);
   state->shares_managed = managed;
   device->exports_memory = exports && cu.has_sharing;

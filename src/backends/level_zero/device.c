@@ -27,6 +27,10 @@ static interop_status describe_limits(interop_device *device, struct device_stat
   state->max_group_count[0] = compute.maxGroupCountX;
   state->max_group_count[1] = compute.maxGroupCountY;
   state->max_group_count[2] = compute.maxGroupCountZ;
+  for (size_t i = 0; i < 3; i++) device->max_group_count[i] = state->max_group_count[i];
+  device->info.subgroup_size = 1;
+  for (size_t i = 0; i < compute.numSubGroupSizes && i < ZE_SUBGROUPSIZE_COUNT; i++)
+    if (compute.subGroupSizes[i] > device->info.subgroup_size) device->info.subgroup_size = compute.subGroupSizes[i];
   /* Intel's GPUs address a kernel's buffer through a descriptor whose base is a multiple of 4. */
   device->info.view_alignment = 4;
 
@@ -45,6 +49,22 @@ static interop_status describe_sharing(ze_device_handle_t native, struct device_
   state->shares_own_memory = access.sharedSingleDeviceAllocCapabilities & ZE_MEMORY_ACCESS_CAP_FLAG_CONCURRENT;
   state->shares_common_memory = access.sharedCrossDeviceAllocCapabilities & ZE_MEMORY_ACCESS_CAP_FLAG_CONCURRENT;
   return INTEROP_OK;
+}
+
+static interop_status describe_arithmetic(interop_device *device) {
+  ze_device_module_properties_t modules = {.stype = ZE_STRUCTURE_TYPE_DEVICE_MODULE_PROPERTIES};
+  TRY(ZE(zeDeviceGetModuleProperties, device->native, &modules));
+  device->info.has_fp64 = modules.flags & ZE_DEVICE_MODULE_FLAG_FP64;
+  device->info.has_fp16 = modules.flags & ZE_DEVICE_MODULE_FLAG_FP16;
+  return INTEROP_OK;
+}
+
+/* The driver gives only the vendor's PCI number. */
+static void describe_vendor(interop_device *device, uint32_t id) {
+  if (id == VENDOR_INTEL)
+    snprintf(device->vendor, sizeof device->vendor, "Intel");
+  else
+    snprintf(device->vendor, sizeof device->vendor, "0x%04x", id);
 }
 
 static void describe_pci_address(interop_device *device) {
@@ -68,6 +88,7 @@ static interop_status describe_device(interop_device *device, struct device_stat
                                                               : INTEROP_DEVICE_OTHER;
   device->info.compute_units = properties.numSlices * properties.numSubslicesPerSlice * properties.numEUsPerSubslice;
   device->shares_host_memory = properties.flags & ZE_DEVICE_PROPERTY_FLAG_INTEGRATED;
+  device->info.shares_host_memory = device->shares_host_memory || device->info.kind == INTEROP_DEVICE_CPU;
   device->info.max_buffer_size = properties.maxMemAllocSize;
   memcpy(device->info.uuid, properties.uuid.id, sizeof device->info.uuid);
   state->intel_id = properties.vendorId == VENDOR_INTEL ? properties.deviceId : 0;
@@ -76,7 +97,9 @@ static interop_status describe_device(interop_device *device, struct device_stat
   const double resolution = (double)properties.timerResolution;
   state->nanoseconds_per_tick = gives_rate && resolution > 0 ? 1e9 / resolution : resolution;
 
+  describe_vendor(device, properties.vendorId);
   describe_pci_address(device);
+  TRY(describe_arithmetic(device));
   TRY(describe_limits(device, state));
   TRY(describe_sharing(device->native, state));
   return describe_queue_groups(device->native, state);
@@ -92,9 +115,11 @@ struct inventory {
 /* A device that can't be described is left out. The status is that of the last failure. */
 static interop_status add_driver(struct inventory *inventory, interop_platform *platform, ze_driver_handle_t driver) {
   ze_api_version_t version = ZE_API_VERSION_1_0;
+  ze_driver_properties_t properties = {.stype = ZE_STRUCTURE_TYPE_DRIVER_PROPERTIES};
   ze_device_handle_t natives[DEVICE_LIMIT];
   uint32_t count;
   TRY(ZE(zeDriverGetApiVersion, driver, &version));
+  TRY(ZE(zeDriverGetProperties, driver, &properties));
   ZE_LIST(zeDeviceGet, driver, count, natives);
   *platform = (interop_platform){.native = driver};
   snprintf(platform->name, sizeof platform->name, "Level Zero %u.%u", (unsigned)version >> 16,
@@ -105,6 +130,8 @@ static interop_status add_driver(struct inventory *inventory, interop_platform *
     interop_device *device = &inventory->devices[inventory->count];
     *device =
         (interop_device){.platform = platform, .native = natives[i], .state = &inventory->states[inventory->count]};
+    /* The specification promises that the number grows, and gives its bits no meaning. */
+    snprintf(device->driver_version, sizeof device->driver_version, "%u", properties.driverVersion);
     const interop_status described = describe_device(device, device->state, version);
     if (described == INTEROP_OK)
       inventory->count++;

@@ -8,10 +8,10 @@
 
 /* clang-format off */
 #define LEVEL_ZERO_FUNCTIONS(X)                                                                                        \
-  X(zeInit) X(zeDriverGet) X(zeDriverGetApiVersion)                                                                    \
+  X(zeInit) X(zeDriverGet) X(zeDriverGetApiVersion) X(zeDriverGetProperties)                                           \
   X(zeDeviceGet) X(zeDeviceGetProperties) X(zeDeviceGetComputeProperties) X(zeDeviceGetMemoryProperties)               \
   X(zeDeviceGetCommandQueueGroupProperties) X(zeDeviceGetSubDevices) X(zeDeviceCanAccessPeer)                          \
-  X(zeDeviceGetMemoryAccessProperties)                                                                                 \
+  X(zeDeviceGetMemoryAccessProperties) X(zeDeviceGetModuleProperties)                                                  \
   X(zeContextCreate) X(zeContextDestroy)                                                                               \
   X(zeCommandQueueExecuteCommandLists) X(zeCommandQueueSynchronize) X(zeCommandQueueDestroy)                           \
   X(zeCommandListCreate) X(zeCommandListCreateImmediate) X(zeCommandListClose) X(zeCommandListReset)                   \

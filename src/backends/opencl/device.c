@@ -6,7 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { MAX_PLATFORMS = 32, MAX_DEVICES = 256, NVIDIA = 0x10de };
+enum { MAX_PLATFORMS = 32, MAX_DEVICES = 256, MAX_SUBGROUP_SIZES = 16, NVIDIA = 0x10de };
 
 /* From cl_nv_device_attribute_query, which the Khronos headers have only in part. */
 enum { NV_PCI_BUS = 0x4008, NV_PCI_SLOT = 0x4009, NV_PCI_DOMAIN = 0x400A };
@@ -15,7 +15,7 @@ enum { NV_PCI_BUS = 0x4008, NV_PCI_SLOT = 0x4009, NV_PCI_DOMAIN = 0x400A };
 
 /* Features and workarounds rest on these, so a device that doesn't answer is left out. */
 struct texts {
-  char *name, *version, *driver_version, *extensions, *languages;
+  char *name, *vendor, *version, *driver_version, *extensions, *languages;
 };
 
 /* A driver that is too old for the question leaves the answer empty. */
@@ -51,6 +51,26 @@ static void read_identity(interop_device *device, const char *extensions) {
                    pci.pci_bus & 0xff, pci.pci_device & 0xff, pci.pci_function & 0xf);
 }
 
+static bool is_pocl(const interop_device *device) {
+  return strcmp(device->platform->name, "Portable Computing Language") == 0;
+}
+
+/* OpenCL itself tells the size only for a built kernel, and allows a sub-group to be the whole group. */
+static size_t largest_subgroup(const interop_device *device, const char *extensions) {
+  if (!has_word(extensions, "cl_khr_subgroups") && !has_word(extensions, "cl_intel_subgroups")) return 1;
+  size_t sizes[MAX_SUBGROUP_SIZES] = {0}, largest = 0;
+  cl_uint wavefront;
+  /* PoCL lists the sizes that a kernel may demand. One that doesn't demand any gets a row of its group. */
+  if (has_word(extensions, "cl_intel_required_subgroup_size") && !is_pocl(device))
+    (void)QUERY(device->native, CL_DEVICE_SUB_GROUP_SIZES_INTEL, sizes);
+  else if (has_word(extensions, "cl_amd_device_attribute_query") &&
+           QUERY(device->native, CL_DEVICE_WAVEFRONT_WIDTH_AMD, wavefront))
+    sizes[0] = wavefront;
+  for (size_t i = 0; i < MAX_SUBGROUP_SIZES; i++)
+    if (sizes[i] > largest) largest = sizes[i];
+  return largest > 0 ? largest : device->info.max_group_size;
+}
+
 static interop_status read_features(interop_device *device, const struct texts *texts) {
   cl_device_id native = device->native;
   struct opencl_device *state = device->state;
@@ -61,6 +81,10 @@ static interop_status read_features(interop_device *device, const struct texts *
   cl_bool is_unified = CL_FALSE;
   TRY(check_answer(cl.GetDeviceInfo(native, CL_DEVICE_HOST_UNIFIED_MEMORY, sizeof is_unified, &is_unified, NULL)));
   device->shares_host_memory = is_unified;
+  device->info.shares_host_memory = is_unified || device->info.kind == INTEROP_DEVICE_CPU;
+  device->info.has_fp64 = has_word(texts->extensions, "cl_khr_fp64");
+  device->info.has_fp16 = has_word(texts->extensions, "cl_khr_fp16");
+  device->info.subgroup_size = largest_subgroup(device, texts->extensions);
   state->blocks_on_pageable = vendor == NVIDIA;
   /* NVIDIA's driver (580) crashes when a sub-buffer is released before a newer one that overlaps it. */
   device->stacks_slices = vendor == NVIDIA;
@@ -90,8 +114,7 @@ static void read_compiler_faults(interop_device *device, const char *version) {
   struct opencl_device *state = device->state;
   state->unnumbered_source = strcmp(device->platform->name, "Oclgrind") == 0 ? "input.cl:" : "<kernel>:";
   /* PoCL 3.1 finds no header in a folder that -I names in quotes, and crashes on a rectangle in a sub-buffer. */
-  state->misreads_quoted_folders = state->lacks_rows_in_sub_buffers =
-      strcmp(device->platform->name, "Portable Computing Language") == 0 && strtol(version, NULL, 10) < 7;
+  state->misreads_quoted_folders = state->lacks_rows_in_sub_buffers = is_pocl(device) && strtol(version, NULL, 10) < 7;
 }
 
 static interop_status read_limits(interop_device *device) {
@@ -117,6 +140,7 @@ static interop_status read_limits(interop_device *device) {
   info->local_memory_size = local_size;
   info->view_alignment = alignment_bits >= 8 ? alignment_bits / 8 : 1;
   memcpy(info->max_group_shape, shape, sizeof info->max_group_shape);
+  for (size_t i = 0; i < 3; i++) device->max_group_count[i] = SIZE_MAX;
   return INTEROP_OK;
 }
 
@@ -126,6 +150,7 @@ static interop_status read_device(interop_device *device, struct texts *texts) {
     return FAIL(INTEROP_ERROR_UNAVAILABLE, "its device is older than OpenCL 1.2");
   TRY(read_limits(device));
   TRY(get_text(device->native, CL_DEVICE_NAME, &texts->name));
+  TRY(get_text(device->native, CL_DEVICE_VENDOR, &texts->vendor));
   TRY(get_text(device->native, CL_DRIVER_VERSION, &texts->driver_version));
   TRY(get_text(device->native, CL_DEVICE_EXTENSIONS, &texts->extensions));
   /* Without the answer SPIR-V is refused, which hides nothing, and older drivers refuse the question in many ways. */
@@ -133,6 +158,8 @@ static interop_status read_device(interop_device *device, struct texts *texts) {
   (void)get_text(device->native, CL_DEVICE_IL_VERSION, &texts->languages);
   error_unmute();
   (void)snprintf(device->name, sizeof device->name, "%s", texts->name);
+  (void)snprintf(device->vendor, sizeof device->vendor, "%s", texts->vendor);
+  (void)snprintf(device->driver_version, sizeof device->driver_version, "%s", texts->driver_version);
   read_identity(device, texts->extensions);
   read_compiler_faults(device, texts->driver_version);
   return read_features(device, texts);
@@ -142,6 +169,7 @@ static interop_status describe(interop_device *device) {
   struct texts texts = {0};
   const interop_status status = read_device(device, &texts);
   free(texts.name);
+  free(texts.vendor);
   free(texts.version);
   free(texts.driver_version);
   free(texts.extensions);

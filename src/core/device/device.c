@@ -19,6 +19,8 @@ static interop_status start_backend(interop_backend id, struct discovery *found)
     device->info.name = device->name;
     device->info.selector = device->selector;
     device->info.pci_address = device->pci_address;
+    device->info.vendor = device->vendor;
+    device->info.driver_version = device->driver_version;
     device->info.backend = id;
     device->info.index = (uint32_t)i;
   }

@@ -131,6 +131,17 @@ static ze_result_t test_zeDeviceGetComputeProperties(ze_device_handle_t device,
   compute->maxGroupCountX = UINT32_MAX;
   compute->maxGroupCountY = compute->maxGroupCountZ = MAX_GROUP_COUNT_YZ;
   compute->maxSharedLocalMemory = LOCAL_MEMORY_SIZE;
+  /* The specification promises no order. */
+  static const uint32_t subgroup_sizes[] = {8, 32, 16};
+  compute->numSubGroupSizes = sizeof subgroup_sizes / sizeof *subgroup_sizes;
+  memcpy(compute->subGroupSizes, subgroup_sizes, sizeof subgroup_sizes);
+  return ZE_RESULT_SUCCESS;
+}
+
+static ze_result_t test_zeDeviceGetModuleProperties(ze_device_handle_t device, ze_device_module_properties_t *modules) {
+  BEGIN_CALL;
+  RULE(modules->stype == ZE_STRUCTURE_TYPE_DEVICE_MODULE_PROPERTIES, "wrong stype");
+  modules->flags = ZE_DEVICE_MODULE_FLAG_FP16 | (device_index(device) == 0 ? ZE_DEVICE_MODULE_FLAG_FP64 : 0);
   return ZE_RESULT_SUCCESS;
 }
 
@@ -206,5 +217,6 @@ TABLE(Driver, driver, ENTRY(Driver, Get), ENTRY(Driver, GetApiVersion), ENTRY(Dr
       ENTRY(Driver, GetExtensionProperties))
 TABLE(Device, device, ENTRY(Device, Get), ENTRY(Device, GetSubDevices), ENTRY(Device, GetProperties),
       ENTRY(Device, GetComputeProperties), ENTRY(Device, GetMemoryProperties), ENTRY(Device, GetMemoryAccessProperties),
-      ENTRY(Device, GetCommandQueueGroupProperties), ENTRY(Device, CanAccessPeer), ENTRY(Device, PciGetPropertiesExt))
+      ENTRY(Device, GetCommandQueueGroupProperties), ENTRY(Device, CanAccessPeer), ENTRY(Device, PciGetPropertiesExt),
+      ENTRY(Device, GetModuleProperties))
 TABLE(Context, context, ENTRY(Context, Create), ENTRY(Context, Destroy))
