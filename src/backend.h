@@ -318,6 +318,8 @@ struct backend {
   /* module_build fills `natives` and `log`. module_destroy and function_destroy are called for borrowed ones too. */
   interop_status (*module_build)(struct module *module, const struct source *source);
   void (*module_destroy)(struct module *module);
+  /* The code in places[index], which has a handle, as INTEROP_FORMAT_NATIVE takes it. `bytes` is from malloc. */
+  interop_status (*module_get_binary)(const struct module *module, size_t index, void **bytes, size_t *size);
   interop_status (*function_create)(struct function *function, const char *name);
   interop_status (*function_describe)(struct function *function);
   void (*function_destroy)(struct function *function); /* NULL where a function is only a name in its module */

@@ -42,6 +42,15 @@ interop_context *interop_program_get_context(const interop_program *program);
 /** The compiler's warnings, possibly empty, valid as long as the program; NULL for NULL. */
 const char *interop_program_get_build_log(const interop_program *program);
 
+/** Copies the code that was built for `device`, in the form that INTEROP_FORMAT_NATIVE takes on a device of the same
+ *  model: the first `capacity` bytes to `bytes`, and the whole size to `total`. Call it with a capacity of 0 to learn
+ *  the size. Since 1.1.
+ *
+ *  Returns INTEROP_ERROR_CONTEXT_MISMATCH if the program wasn't built for the device, or INTEROP_ERROR_UNSUPPORTED if
+ *  the driver doesn't give the code, as for a wrapped CUmodule. */
+interop_status interop_program_get_binary(interop_program *program, interop_device *device, size_t capacity,
+                                          void *bytes, size_t *total);
+
 INTEROP_DETAIL_END
 
 #endif

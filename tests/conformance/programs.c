@@ -39,6 +39,91 @@ TEST(programs, and_kernels_describe_themselves) {
   CHECK(most >= 1 && most <= interop_device_get_info(test_device())->max_group_size);
 }
 
+/* From malloc, with no byte to spare. */
+static unsigned char *binary_of(interop_program *program, size_t *size) {
+  size_t again = 0;
+  ASSERT_OK(interop_program_get_binary(program, test_device(), 0, NULL, size));
+  unsigned char *binary = malloc(*size);
+  CHECK(binary);
+  ASSERT_OK(interop_program_get_binary(program, test_device(), *size, binary, &again));
+  CHECK_EQUAL(again, *size);
+  return binary;
+}
+
+static interop_program *load_binary_of(interop_program *program) {
+  size_t size = 0;
+  unsigned char *binary = binary_of(program, &size);
+  interop_program *loaded = NULL;
+  ASSERT_OK(interop_program_create(test_context(), INTEROP_FORMAT_NATIVE, binary, size, NULL, &loaded));
+  free(binary);
+  return loaded;
+}
+
+TEST(programs, give_a_binary_that_takes_the_same_arguments) {
+  static const char source[] =
+      "INTEROP_KERNEL void pass(INTEROP_GLOBAL uint32_t *x, INTEROP_LOCAL_ARG(uint32_t) tile, uint32_t value) {\n"
+      "  const size_t mine = interop_local_id(0);\n"
+      "  tile[mine] = value + (uint32_t)mine;\n"
+      "  interop_barrier();\n"
+      "  x[interop_global_id(0)] = tile[3];\n"
+      "}";
+  OWNED(program) built = build_text(test_context(), INTEROP_FORMAT_PORTABLE, source, NULL);
+  OWNED(program) loaded = load_binary_of(built);
+  drop_program(&built);
+  OWNED(program) loaded_again = load_binary_of(loaded);
+  interop_program *const programs[] = {loaded, loaded_again};
+  OWNED(queue) queue = test_queue();
+  OWNED(buffer) x = test_buffer(queue, WORDS, 0);
+  for (uint32_t i = 0; i < COUNT_OF(programs); i++) {
+    OWNED(kernel) kernel = kernel_of(programs[i], "pass");
+    const interop_arg args[] = {interop_arg_buffer(x, INTEROP_WRITE), interop_arg_local(8 * sizeof i),
+                                interop_arg_value(&i, sizeof i)};
+    ASSERT_OK(interop_queue_launch(queue, kernel, &(interop_range){1, {WORDS}, {8}}, COUNT_OF(args), args));
+    ASSERT_FILLED(queue, x, i + 3);
+  }
+}
+
+TEST(programs, give_as_much_of_their_binary_as_fits) {
+  OWNED(program) program = test_program(test_context());
+  size_t size = 0, total = 0;
+  unsigned char *binary = binary_of(program, &size), start[9] = {[8] = 77};
+  ASSERT_OK(interop_program_get_binary(program, test_device(), 8, start, &total));
+  CHECK(total == size && memcmp(start, binary, 8) == 0 && start[8] == 77);
+  free(binary);
+  INVALID("program", interop_program_get_binary(NULL, test_device(), 0, NULL, &total));
+  INVALID("device", interop_program_get_binary(program, NULL, 0, NULL, &total));
+  INVALID("bytes", interop_program_get_binary(program, test_device(), 1, NULL, &total));
+  INVALID("total", interop_program_get_binary(program, test_device(), 0, NULL, NULL));
+  CHECK_EQUAL(total, size);
+}
+
+TEST(programs, have_no_binary_for_a_device_outside_their_context) {
+  OWNED(context) context = new_context();
+  OWNED(program) program = test_program(context);
+  interop_device *devices[MOST_DEVICES];
+  for (size_t i = list_devices(devices), total = 0; i-- > 0;) {
+    const interop_status status = interop_program_get_binary(program, devices[i], 0, NULL, &total);
+    CHECK_EQUAL(status, devices[i] == test_device()                                ? INTEROP_OK
+                        : interop_device_get_backend(devices[i]) == test_backend() ? INTEROP_ERROR_CONTEXT_MISMATCH
+                                                                                   : INTEROP_ERROR_BACKEND_MISMATCH);
+  }
+}
+
+TEST(programs, have_a_binary_for_each_device_of_their_context) {
+  interop_device *devices[MOST_DEVICES], *pair[] = {test_device(), NULL};
+  for (size_t i = list_devices(devices); i-- > 0;)
+    if (devices[i] != pair[0] && interop_device_get_platform(devices[i]) == interop_device_get_platform(pair[0]))
+      pair[1] = devices[i];
+  if (!pair[1]) skip_test("the platform has one device");
+  for (size_t first = 0; first < 2; first++) {
+    OWNED(context) context = NULL;
+    ASSERT_OK(interop_context_create(2, (interop_device *[]){pair[first], pair[!first]}, &context));
+    OWNED(program) built = test_program(context);
+    OWNED(program) loaded = load_binary_of(built);
+    check_adds(loaded, 4, 4);
+  }
+}
+
 TEST(programs, take_source_as_editors_save_it) {
   static const char source[] = "\xef\xbb\xbf#include <interop/dialect.h>\r\n"
                                "  #  include \"interop/dialect.h\" // again\r\n"

@@ -47,7 +47,7 @@ static interop_status take_image(const struct compiler *rtc, nvrtcProgram progra
   const size_t size = is_cubin ? cubin_size : ptx_size;
   struct cuda_image *taken = malloc(sizeof *taken + size + (has_waits ? ptx_size : 0) + 1);
   if (!taken) return FAIL_NO_MEMORY();
-  taken->size = size;
+  *taken = (struct cuda_image){.size = size};
   const interop_status status = copy_code(rtc, program, is_cubin, has_waits, taken);
   if (status == INTEROP_OK)
     *image = taken;
@@ -56,13 +56,13 @@ static interop_status take_image(const struct compiler *rtc, nvrtcProgram progra
   return status;
 }
 
-interop_status cuda_compile(const struct source *source, struct cuda_device *device, struct cuda_image **image,
-                            char **log) {
+interop_status cuda_compile(const struct source *source, struct cuda_device *device, struct cuda_driver_traits driver,
+                            struct cuda_image **image, char **log) {
   const struct compiler *rtc;
-  TRY(compiler_find(device, &rtc));
+  TRY(compiler_find(device, driver.version, &rtc));
   nvrtcProgram program;
   const bool has_waits = source->format == INTEROP_FORMAT_PORTABLE && device->architecture >= FIRST_TO_OVERLAP &&
-                         cu.records_overlap && feature_is_enabled(FEATURE_OVERLAP);
+                         driver.records_overlap && feature_is_enabled(FEATURE_OVERLAP);
   TRY(NVRTC(rtc, CreateProgram, &program, source->code, "source", 0, NULL, NULL));
   interop_status status = run_compiler(rtc, program, source, device->architecture, has_waits);
   size_t size;

@@ -22,7 +22,7 @@ struct compiler {
 };
 
 /* Gives the first NVRTC whose code the driver and the device can run. It is kept for good. */
-interop_status compiler_find(struct cuda_device *device, const struct compiler **compiler);
+interop_status compiler_find(struct cuda_device *device, int driver_version, const struct compiler **compiler);
 
 interop_status compiler_check(const struct compiler *compiler, const char *call, nvrtcResult code);
 

@@ -14,7 +14,7 @@
 enum { OLDEST_MAJOR = 12, MAX_ARCHITECTURES = 64 };
 
 struct search {
-  int architecture;
+  int architecture, driver_version;
   struct compiler best; /* its `target` is 0 until there is one */
   char rejected[PATH_MAX];
 };
@@ -29,7 +29,7 @@ interop_status compiler_check(const struct compiler *compiler, const char *call,
 }
 
 /* Leaves `target` at 0 if the library is of no use. */
-static interop_status examine(struct compiler *compiler, int architecture) {
+static interop_status examine(const struct search *search, struct compiler *compiler) {
 #define FIND(name)                                                                                                     \
   if (!library_find(compiler->library, "nvrtc" #name, &compiler->name)) return INTEROP_OK;
   NVRTC_SYMBOLS(FIND)
@@ -37,12 +37,13 @@ static interop_status examine(struct compiler *compiler, int architecture) {
   TRY(NVRTC(compiler, Version, &major, &minor));
   compiler->version = major * 1000 + minor * 10;
   TRY(NVRTC(compiler, GetNumSupportedArchs, &count));
-  if (major > major_of(cu.version) || count > MAX_ARCHITECTURES) return INTEROP_OK;
+  if (major > major_of(search->driver_version) || count > MAX_ARCHITECTURES) return INTEROP_OK;
   TRY(NVRTC(compiler, GetSupportedArchs, known));
   /* A driver takes machine code of any minor version, but no PTX that is newer than itself. */
-  const bool may_give_ptx = compiler->version <= cu.version;
+  const bool may_give_ptx = compiler->version <= search->driver_version;
   for (int i = 0; i < count; i++)
-    if ((known[i] == architecture || (may_give_ptx && known[i] < architecture)) && known[i] > compiler->target)
+    if ((known[i] == search->architecture || (may_give_ptx && known[i] < search->architecture)) &&
+        known[i] > compiler->target)
       compiler->target = known[i];
   return INTEROP_OK;
 }
@@ -53,7 +54,7 @@ static bool is_over(const struct search *search) { return search->best.target ==
 static interop_status try_file(struct search *search, const char *file) {
   struct compiler found = {.library = is_over(search) ? NULL : dlopen(file, RTLD_NOW | RTLD_LOCAL)};
   if (!found.library) return INTEROP_OK;
-  const interop_status status = examine(&found, search->architecture);
+  const interop_status status = examine(search, &found);
   if (!found.target && !*search->rejected)
     (void)snprintf(search->rejected, sizeof search->rejected, " (%s is version %d.%d)", file, major_of(found.version),
                    minor_of(found.version));
@@ -64,7 +65,7 @@ static interop_status try_file(struct search *search, const char *file) {
 /* `folder` ends in a slash, or is empty for the loader's own path. */
 static interop_status try_folder(struct search *search, const char *folder) {
   char file[PATH_MAX];
-  for (int major = major_of(cu.version); major >= OLDEST_MAJOR; major--) {
+  for (int major = major_of(search->driver_version); major >= OLDEST_MAJOR; major--) {
     (void)snprintf(file, sizeof file, "%slibnvrtc.so.%d", folder, major);
     TRY(try_file(search, file));
   }
@@ -121,25 +122,25 @@ static void load_builtins(const struct compiler *compiler) {
   (void)dlopen(file, RTLD_NOW | RTLD_LOCAL); /* if it is elsewhere NVRTC finds it, or says so in the log */
 }
 
-static interop_status search_for(struct cuda_device *device) {
-  struct search search = {.architecture = device->architecture};
+static interop_status search_for(struct cuda_device *device, int driver_version) {
+  struct search search = {.architecture = device->architecture, .driver_version = driver_version};
   TRY(try_everywhere(&search));
   if (!search.best.target)
     return FAIL_NATIVE(INTEROP_ERROR_UNAVAILABLE, INTEROP_BACKEND_CUDA, 0,
                        "no NVRTC was found that fits sm_%d and a driver of CUDA %d.%d%s; to compile source, install "
                        "one (cuda-nvrtc, or nvidia-cuda-nvrtc from pip) or set CUDA_HOME, or else give PTX or a cubin",
-                       device->architecture, major_of(cu.version), minor_of(cu.version), search.rejected);
+                       device->architecture, major_of(driver_version), minor_of(driver_version), search.rejected);
   if (!(device->compiler = malloc(sizeof *device->compiler))) return FAIL_NO_MEMORY();
   *device->compiler = search.best;
   load_builtins(device->compiler);
   return INTEROP_OK;
 }
 
-interop_status compiler_find(struct cuda_device *device, const struct compiler **compiler) {
+interop_status compiler_find(struct cuda_device *device, int driver_version, const struct compiler **compiler) {
   /* Guards each device's `compiler`. Only the loader and NVRTC are called under it. */
   static struct lock lock = LOCK_OF_RANK(RANK_BACKEND);
   lock_take(&lock);
-  const interop_status status = device->compiler ? INTEROP_OK : search_for(device);
+  const interop_status status = device->compiler ? INTEROP_OK : search_for(device, driver_version);
   *compiler = device->compiler;
   lock_drop(&lock);
   return status;

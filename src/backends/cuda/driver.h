@@ -186,19 +186,29 @@ interop_status cuda_launch_check(const struct place *place, const struct launch 
 bool cuda_host_is_pageable(const struct place *place, const void *host, size_t size);
 bool cuda_transfer_blocks(const struct stream *stream, const struct transfer *transfer);
 
-/* A module's `state`: its code, where that is needed to describe kernels. */
+/* A module's `state`, unless it was adopted: its code, which the driver doesn't give back. */
 struct cuda_image {
+  struct cuda_image *next; /* for another architecture */
+  int architecture;        /* 0 if the user gave it, for every device */
   size_t size;
   alignas(max_align_t) char bytes[]; /* followed by a list from overlap_list_kernels */
 };
 
-/* `image` and `log` are from malloc. There may be a log after a failure too. */
-interop_status cuda_compile(const struct source *source, struct cuda_device *device, struct cuda_image **image,
-                            char **log);
+/* What compiling needs to know of the driver, which needn't be loaded. */
+struct cuda_driver_traits {
+  int version;
+  bool records_overlap;
+};
+
+/* Uses only the device's `architecture` and `compiler`. `image` and `log` are from malloc. There may be a log after a
+ * failure too. */
+interop_status cuda_compile(const struct source *source, struct cuda_device *device, struct cuda_driver_traits driver,
+                            struct cuda_image **image, char **log);
 /* The driver takes no size, so an image that is cut short must never reach it. Gives the first byte to load. */
 interop_status cuda_check_image(const void *code, size_t size, const void **image);
 interop_status cuda_module_build(struct module *module, const struct source *source);
 void cuda_module_destroy(struct module *module);
+interop_status cuda_module_get_binary(const struct module *module, size_t index, void **bytes, size_t *size);
 interop_status cuda_function_create(struct function *function, const char *name);
 interop_status cuda_function_describe(struct function *function);
 

@@ -27,31 +27,42 @@ static interop_status load(const struct place *place, const void *image, void **
                      : status;
 }
 
-static interop_status load_everywhere(struct module *module, const struct source *source,
-                                      struct cuda_image **compiled) {
-  const void *image = NULL;
-  if (source->format == INTEROP_FORMAT_NATIVE) {
-    REQUIRE(source->options[strspn(source->options, TEXT_SPACES)] == '\0',
-            "options must be empty for code that is compiled already");
-    TRY(cuda_check_image(source->code, source->size, &image));
-    if (*(const char *)source->code == ELFMAG0 || !cu.FuncGetParamInfo) {
-      if (!(*compiled = malloc(sizeof **compiled + source->size + 1))) return FAIL_NO_MEMORY();
-      (*compiled)->size = source->size;
-      memcpy((*compiled)->bytes, source->code, source->size + 1); /* its NUL is an empty list */
-    }
-  }
+static const struct cuda_image *image_for(const struct module *module, size_t index) {
+  const struct cuda_image *image = module->state;
+  while (image && image->architecture && image->architecture != cuda_device_of(&module->places[index])->architecture)
+    image = image->next;
+  return image;
+}
+
+static interop_status load_given(struct module *module, const struct source *source) {
+  REQUIRE(source->options[strspn(source->options, TEXT_SPACES)] == '\0',
+          "options must be empty for code that is compiled already");
+  const void *start;
+  TRY(cuda_check_image(source->code, source->size, &start));
+  const size_t size = source->size - (size_t)((const char *)start - (const char *)source->code);
+  struct cuda_image *image = module->state = malloc(sizeof *image + size + 1);
+  if (!image) return FAIL_NO_MEMORY();
+  *image = (struct cuda_image){.size = size};
+  memcpy(image->bytes, start, size + 1); /* its NUL is an empty list */
+  for (size_t i = 0; i < module->place_count; i++) TRY(load(&module->places[i], image->bytes, &module->natives[i]));
+  return INTEROP_OK;
+}
+
+static interop_status compile_for(struct module *module, struct cuda_device *device, const struct source *source) {
+  struct cuda_image *image;
+  free(module->log);
+  module->log = NULL;
+  TRY(cuda_compile(source, device, (struct cuda_driver_traits){cu.version, cu.records_overlap}, &image, &module->log));
+  image->architecture = device->architecture;
+  image->next = module->state;
+  module->state = image;
+  return INTEROP_OK;
+}
+
+static interop_status load_compiled(struct module *module, const struct source *source) {
   for (size_t i = 0; i < module->place_count; i++) {
-    const int architecture = cuda_device_of(&module->places[i])->architecture;
-    if (source->format != INTEROP_FORMAT_NATIVE &&
-        (i == 0 || architecture != cuda_device_of(&module->places[i - 1])->architecture)) {
-      free(*compiled);
-      free(module->log);
-      *compiled = NULL;
-      module->log = NULL;
-      TRY(cuda_compile(source, cuda_device_of(&module->places[i]), compiled, &module->log));
-      image = (*compiled)->bytes;
-    }
-    TRY(load(&module->places[i], image, &module->natives[i]));
+    if (!image_for(module, i)) TRY(compile_for(module, cuda_device_of(&module->places[i]), source));
+    TRY(load(&module->places[i], image_for(module, i)->bytes, &module->natives[i]));
   }
   return INTEROP_OK;
 }
@@ -60,20 +71,29 @@ interop_status cuda_module_build(struct module *module, const struct source *sou
   if (source->format == INTEROP_FORMAT_OPENCL_C || source->format == INTEROP_FORMAT_SPIRV)
     return FAIL_NATIVE(INTEROP_ERROR_UNSUPPORTED, INTEROP_BACKEND_CUDA, 0, "format is %s, which CUDA doesn't take",
                        source->format == INTEROP_FORMAT_SPIRV ? "SPIR-V" : "OpenCL C");
-  struct cuda_image *compiled = NULL;
-  const interop_status status = load_everywhere(module, source, &compiled);
-  module->state = compiled;
+  const interop_status status =
+      source->format == INTEROP_FORMAT_NATIVE ? load_given(module, source) : load_compiled(module, source);
   if (status != INTEROP_OK) cuda_module_destroy(module);
   return status;
 }
 
 void cuda_module_destroy(struct module *module) {
-  free(module->state);
+  for (struct cuda_image *image; (image = module->state); free(image)) module->state = image->next;
   for (size_t i = 0; module->owned && i < module->place_count; i++) {
     if (!module->natives[i]) continue;
     CUDA_SCOPE(&module->places[i], true);
     if (scope.result == CUDA_SUCCESS) cu.ModuleUnload(module->natives[i]);
   }
+}
+
+interop_status cuda_module_get_binary(const struct module *module, size_t index, void **bytes, size_t *size) {
+  const struct cuda_image *image = image_for(module, index);
+  if (!image)
+    return FAIL_NATIVE(INTEROP_ERROR_UNSUPPORTED, INTEROP_BACKEND_CUDA, 0,
+                       "the program wraps a CUmodule, whose code the driver doesn't give back");
+  if (!(*bytes = malloc(image->size))) return FAIL_NO_MEMORY();
+  memcpy(*bytes, image->bytes, *size = image->size);
+  return INTEROP_OK;
 }
 
 interop_status cuda_function_create(struct function *function, const char *name) {
@@ -113,7 +133,8 @@ static interop_status count_parameters(struct function *function) {
  * as an error, so we stop sooner where the cubin says that the block is full. */
 static interop_status read_parameters(struct function *function, CUfunction native) {
   struct parameter found[INTEROP_MAX_ARGS + 1];
-  const size_t block = parameters_of(function).bytes;
+  const struct cuda_image *image = function->module->state;
+  const size_t block = image && image->bytes[0] == ELFMAG0 ? parameters_of(function).bytes : 0;
   size_t count = 0, end = 0;
   bool packs = true;
   for (; count <= INTEROP_MAX_ARGS && (block == 0 || end != block); count++) {
@@ -137,13 +158,10 @@ static interop_status read_parameters(struct function *function, CUfunction nati
   return INTEROP_OK;
 }
 
-/* The image is that of the last device, and says nothing of code for another architecture. */
+/* An image says nothing of code for another architecture. */
 static bool awaits_predecessor(const struct function *function) {
-  const struct module *module = function->module;
-  const struct cuda_image *image = module->state;
-  for (size_t i = 1; i < module->place_count; i++)
-    if (cuda_device_of(&module->places[i])->architecture != cuda_device_of(module->places)->architecture) return false;
-  return image && overlap_is_listed(image->bytes + image->size, function->name);
+  const struct cuda_image *image = function->module->state;
+  return image && !image->next && overlap_is_listed(image->bytes + image->size, function->name);
 }
 
 interop_status cuda_function_describe(struct function *function) {

@@ -30,6 +30,7 @@ const struct backend level_zero_backend = {
     .transfer_blocks = level_zero_transfer_blocks,
     .module_build = level_zero_module_build,
     .module_destroy = level_zero_module_destroy,
+    .module_get_binary = level_zero_module_get_binary,
     .function_create = level_zero_function_create,
     .function_describe = level_zero_function_describe,
     .function_destroy = level_zero_function_destroy,

@@ -22,7 +22,7 @@
   X(zeMemAllocDevice) X(zeMemAllocHost) X(zeMemAllocShared) X(zeMemFree) X(zeMemGetAllocProperties)                    \
   X(zeMemGetAddressRange)                                                                                              \
   X(zeModuleCreate) X(zeModuleDestroy) X(zeModuleGetKernelNames) X(zeModuleBuildLogGetString)                          \
-  X(zeModuleBuildLogDestroy)                                                                                           \
+  X(zeModuleBuildLogDestroy) X(zeModuleGetNativeBinary)                                                                \
   X(zeKernelCreate) X(zeKernelDestroy) X(zeKernelGetName) X(zeKernelGetProperties) X(zeKernelSetArgumentValue)         \
   X(zeKernelSetGroupSize) X(zeKernelSetIndirectAccess)
 /* clang-format on */

@@ -98,6 +98,14 @@ interop_status level_zero_module_build(struct module *module, const struct sourc
 
 void level_zero_module_destroy(struct module *module) { release_module(module, module->owned); }
 
+interop_status level_zero_module_get_binary(const struct module *module, size_t index, void **bytes, size_t *size) {
+  *size = 0;
+  TRY(ZE(zeModuleGetNativeBinary, module->natives[index], size, NULL));
+  if (!(*bytes = malloc(*size + 1))) return FAIL_NO_MEMORY();
+  TRY_ELSE(ZE(zeModuleGetNativeBinary, module->natives[index], size, *bytes), free(*bytes));
+  return INTEROP_OK;
+}
+
 static void release_kernels(struct function *function, bool owned) {
   for (size_t i = 0; i < function->module->place_count; i++) {
     handle_lock_leave(function->natives[i], function->handle_lock);

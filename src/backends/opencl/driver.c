@@ -113,6 +113,7 @@ const struct backend opencl_backend = {
     .transfer_blocks = opencl_transfer_blocks,
     .module_build = opencl_module_build,
     .module_destroy = opencl_module_destroy,
+    .module_get_binary = opencl_module_get_binary,
     .function_create = opencl_function_create,
     .function_describe = opencl_function_describe,
     .function_destroy = opencl_function_destroy,

@@ -143,6 +143,7 @@ bool opencl_transfer_blocks(const struct stream *stream, const struct transfer *
 
 interop_status opencl_module_build(struct module *module, const struct source *source);
 void opencl_module_destroy(struct module *module);
+interop_status opencl_module_get_binary(const struct module *module, size_t index, void **bytes, size_t *size);
 interop_status opencl_function_create(struct function *function, const char *name);
 interop_status opencl_function_describe(struct function *function);
 void opencl_function_destroy(struct function *function);
