@@ -112,6 +112,7 @@
     <elf-symbol name='interop_platform_list' version='INTEROP_1.0' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='interop_program_create' version='INTEROP_1.0' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='interop_program_get_backend' version='INTEROP_1.0' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='interop_program_get_binary' version='INTEROP_1.1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='interop_program_get_build_log' version='INTEROP_1.0' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='interop_program_get_context' version='INTEROP_1.0' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='interop_program_release' version='INTEROP_1.0' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
@@ -544,7 +545,7 @@
       <enumerator name='INTEROP_DEVICE_CPU' value='1'/>
       <enumerator name='INTEROP_DEVICE_GPU' value='2'/>
     </enum-decl>
-    <class-decl name='interop_device_info' size-in-bits='960' is-struct='yes' visibility='default' id='5d7ab3da'>
+    <class-decl name='interop_device_info' size-in-bits='1216' is-struct='yes' visibility='default' id='5d7ab3da'>
       <data-member access='public' layout-offset-in-bits='0'>
         <var-decl name='name' type-id='80f4b756' visibility='default'/>
       </data-member>
@@ -586,6 +587,24 @@
       </data-member>
       <data-member access='public' layout-offset-in-bits='832'>
         <var-decl name='uuid' type-id='fa9986a5' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='960'>
+        <var-decl name='vendor' type-id='80f4b756' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='1024'>
+        <var-decl name='driver_version' type-id='80f4b756' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='1088'>
+        <var-decl name='subgroup_size' type-id='b59d7dce' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='1152'>
+        <var-decl name='has_fp64' type-id='c894953d' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='1160'>
+        <var-decl name='has_fp16' type-id='c894953d' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='1168'>
+        <var-decl name='shares_host_memory' type-id='c894953d' visibility='default'/>
       </data-member>
     </class-decl>
     <typedef-decl name='__uint64_t' type-id='f0981eed' id='8910171f'/>
@@ -669,6 +688,14 @@
     <function-decl name='interop_route_name' mangled-name='interop_route_name' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='interop_route_name@@INTEROP_1.0'>
       <parameter type-id='3fd5b23b'/>
       <return type-id='80f4b756'/>
+    </function-decl>
+  </abi-instr>
+  <abi-instr address-size='64' path='binary.c' language='LANG_C11'>
+    <function-decl name='interop_program_get_binary' mangled-name='interop_program_get_binary' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='interop_program_get_binary@@INTEROP_1.1'>
+      <parameter type-id='b59d7dce'/>
+      <parameter type-id='eaa32e2f'/>
+      <parameter type-id='78c01427'/>
+      <return type-id='97ea7804'/>
     </function-decl>
   </abi-instr>
   <abi-instr address-size='64' path='context.c' language='LANG_C11'>
