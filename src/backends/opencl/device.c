@@ -57,7 +57,11 @@ static bool is_pocl(const interop_device *device) {
 
 /* OpenCL itself tells the size only for a built kernel, and allows a sub-group to be the whole group. */
 static size_t largest_subgroup(const interop_device *device, const char *extensions) {
-  if (!has_word(extensions, "cl_khr_subgroups") && !has_word(extensions, "cl_intel_subgroups")) return 1;
+  /* Since OpenCL 2.1 a driver can have sub-groups without either extension. An older one refuses the question. */
+  cl_uint most_in_group = 0;
+  (void)QUERY(device->native, CL_DEVICE_MAX_NUM_SUB_GROUPS, most_in_group);
+  if (most_in_group == 0 && !has_word(extensions, "cl_khr_subgroups") && !has_word(extensions, "cl_intel_subgroups"))
+    return 1;
   size_t sizes[MAX_SUBGROUP_SIZES] = {0}, largest = 0;
   cl_uint wavefront;
   /* PoCL lists the sizes that a kernel may demand. One that doesn't demand any gets a row of its group. */
