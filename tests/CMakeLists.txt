@@ -5,7 +5,7 @@ if(NOT INTEROP_CRITERION_INCLUDE_DIR)
 endif()
 
 # Each folder may use what those before it define.
-foreach(folder support drivers/cuda drivers/level_zero drivers/opencl unit conformance cuda level_zero dlpack stress faults tools abi cost
+foreach(folder support drivers/cuda drivers/level_zero drivers/opencl unit code conformance cuda level_zero dlpack stress faults tools abi cost
                leaks)
   add_subdirectory(${folder})
 endforeach()

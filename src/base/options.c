@@ -13,6 +13,24 @@ size_t options_word_length(const char *text) {
 
 static bool takes_value(const char *word) { return word[0] == '-' && word[1] && strchr("DIU", word[1]); }
 
+bool options_next_value(const char **options, char flag, char *value, size_t capacity) {
+  while (*(*options += strspn(*options, TEXT_SPACES))) {
+    const char *word = *options + (**options == '"'), *start = word + 2;
+    *options += options_word_length(*options);
+    if (!takes_value(word)) continue;
+    if (start + (*start == '"') == *options) { /* the value is the next word */
+      start = *options + strspn(*options, TEXT_SPACES);
+      *options = start + options_word_length(start);
+    }
+    if (word[1] != flag) continue;
+    for (const char *end = value + capacity - 1; start < *options && value < end; start++)
+      if (*start != '"') *value++ = *start;
+    *value = '\0';
+    return true;
+  }
+  return false;
+}
+
 interop_status options_clean(const char *from, char *to) {
   for (const char *start = to; *(from += strspn(from, TEXT_SPACES));) {
     const char *word = from, *flag = word + (*word == '"'), *value = NULL;

@@ -8,9 +8,20 @@
 
 #ifdef __CUDACC__
 #define INTEROP_DETAIL_BODY static __device__ __forceinline__ void
+#define INTEROP_DETAIL_SECOND_LONG long
+#define INTEROP_DETAIL_LONG_LONG(constant) constant##L
+#define INTEROP_DETAIL_OFFSET(qualifiers, name) INTEROP_DETAIL_offset_##name
+#define INTEROP_DETAIL_POINTER(type, qualifiers, name)                                                                 \
+  type *qualifiers name __attribute__((unused)) = INTEROP_DETAIL_offset_##name;
 #else
 #define INTEROP_DETAIL_BODY static inline __attribute__((always_inline)) void
+#define INTEROP_DETAIL_SECOND_LONG
+#define INTEROP_DETAIL_LONG_LONG(constant) constant
+#define INTEROP_DETAIL_OFFSET(qualifiers, name) qualifiers name
+#define INTEROP_DETAIL_POINTER(type, qualifiers, name)
 #endif
+
+#define INTEROP_DETAIL_POINTER_TO(type) INTEROP_LOCAL_POINTER type *
 
 /* How many work-items a guarded launch has past the range, in 10 bits for each dimension. Where that can be more than
  * none, a parameter hides this constant. */

@@ -17,45 +17,52 @@ static const char subfolder[] = "interop", dialect[] = "interop/dialect.h";
 
 static const char *next_string(const char *text) { return text + strlen(text) + 1; }
 
-static bool write_header(int folder, const char *name, const char *text) {
-  const int file = openat(folder, name, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
-  if (file < 0) return false;
-  const bool is_written = dprintf(file, "%s", text) >= 0;
-  return close(file) == 0 && is_written;
+static void write_header(struct standard_folder *folder, const char *name, const char *original_path,
+                         const char *text) {
+  if (folder->error) return;
+  const int file = openat(folder->descriptor, name, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
+  if (file < 0 || (original_path && dprintf(file, "#line 1 \"%s\"\n", original_path) < 0) ||
+      dprintf(file, "%s", text) < 0)
+    folder->error = errno;
+  if (file >= 0 && close(file) != 0) folder->error = errno;
 }
 
-static bool fill(struct standard_folder *folder) {
-  folder->descriptor = open(folder->path, O_PATH | O_DIRECTORY | O_CLOEXEC);
-  if (folder->descriptor < 0 || mkdirat(folder->descriptor, subfolder, 0700) != 0) return false;
-  for (const char *name = (const char *)names_and_texts; *name; name = next_string(next_string(name)))
-    if (!write_header(folder->descriptor, name, next_string(name))) return false;
-  return write_header(folder->descriptor, dialect, "");
-}
-
-interop_status standard_folder_create(struct standard_folder *folder) {
+void standard_folder_create(struct standard_folder *folder) {
   const char *parent = secure_getenv("TMPDIR");
-  if (!parent || !*parent) parent = P_tmpdir;
-  char *path;
-  if (asprintf(&path, "%s/interop-XXXXXX", parent) < 0) return FAIL_NO_MEMORY();
-  *folder = (struct standard_folder){path, -1};
-  if (mkdtemp(path) && fill(folder)) return INTEROP_OK;
-  error_record(INTEROP_ERROR_UNAVAILABLE, INTEROP_BACKEND_NONE, errno,
-               "the standard headers can't be written to %s (%s); set TMPDIR to a folder that has room", parent,
-               strerror(errno));
-  standard_folder_remove(folder);
-  return INTEROP_ERROR_UNAVAILABLE;
+  *folder = (struct standard_folder){.parent = parent && *parent ? parent : P_tmpdir, .descriptor = -1};
+  (void)snprintf(folder->path, sizeof folder->path, "%s/interop-XXXXXX", folder->parent);
+  if (!mkdtemp(folder->path)) {
+    folder->error = errno;
+    *folder->path = '\0';
+    return;
+  }
+  folder->descriptor = open(folder->path, O_PATH | O_DIRECTORY | O_CLOEXEC);
+  if (folder->descriptor < 0 || mkdirat(folder->descriptor, subfolder, 0700) != 0) folder->error = errno;
+  for (const char *name = (const char *)names_and_texts; *name; name = next_string(next_string(name)))
+    write_header(folder, name, NULL, next_string(name));
+  write_header(folder, dialect, NULL, "");
 }
 
-void standard_folder_remove(struct standard_folder *folder) {
-  if (!folder->path) return;
-  if (folder->descriptor >= 0) {
-    for (const char *name = (const char *)names_and_texts; *name; name = next_string(next_string(name)))
-      unlinkat(folder->descriptor, name, 0);
-    unlinkat(folder->descriptor, dialect, 0);
-    unlinkat(folder->descriptor, subfolder, AT_REMOVEDIR);
-    close(folder->descriptor);
+void standard_folder_add_copy(struct standard_folder *folder, const char *original_path, const char *text) {
+  char name[sizeof COPY_NAME + 20];
+  (void)snprintf(name, sizeof name, COPY_NAME, folder->copy_count++);
+  write_header(folder, name, original_path, text);
+}
+
+static void remove_contents(const struct standard_folder *folder) {
+  for (const char *name = (const char *)names_and_texts; *name; name = next_string(next_string(name)))
+    unlinkat(folder->descriptor, name, 0);
+  for (size_t i = 0; i < folder->copy_count; i++) {
+    char name[sizeof COPY_NAME + 20];
+    (void)snprintf(name, sizeof name, COPY_NAME, i);
+    unlinkat(folder->descriptor, name, 0);
   }
-  rmdir(folder->path);
-  free(folder->path);
-  folder->path = NULL;
+  unlinkat(folder->descriptor, dialect, 0);
+  unlinkat(folder->descriptor, subfolder, AT_REMOVEDIR);
+  close(folder->descriptor);
+}
+
+void standard_folder_remove(const struct standard_folder *folder) {
+  if (folder->descriptor >= 0) remove_contents(folder);
+  if (*folder->path) rmdir(folder->path);
 }

@@ -1,16 +1,24 @@
 /* A temporary folder with the headers that portable code can include. Every compiler takes a folder, searches it after
- * the user's own, and finds it from within the user's headers too. Headers in memory have none of these. */
+ * the user's own, and finds it from within the user's headers too. */
 #ifndef CODE_STANDARD_FOLDER_H
 #define CODE_STANDARD_FOLDER_H
 
-#include "base/error.h"
+#include <limits.h>
+#include <stddef.h>
+
+#define COPY_NAME "interop/copy-%zu.h" /* of a user's header, by its index */
 
 struct standard_folder {
-  char *path; /* NULL if there is none */
-  int descriptor;
+  const char *parent;
+  char path[PATH_MAX];
+  int descriptor; /* or -1 */
+  int error;      /* the first errno, or 0 */
+  size_t copy_count;
 };
 
-interop_status standard_folder_create(struct standard_folder *folder);
-void standard_folder_remove(struct standard_folder *folder);
+/* Whatever `error` says afterwards, the folder must be removed. */
+void standard_folder_create(struct standard_folder *folder);
+void standard_folder_add_copy(struct standard_folder *folder, const char *original_path, const char *text);
+void standard_folder_remove(const struct standard_folder *folder);
 
 #endif

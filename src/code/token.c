@@ -66,9 +66,14 @@ static const char *end_of_number(const char *at) {
   return at;
 }
 
+size_t token_word_length(const char *at) {
+  size_t length = 0;
+  while (is_in_word(at[length])) length++;
+  return length;
+}
+
 static struct token read_word(const char *start) {
-  const char *end = start;
-  while (is_in_word(*end)) end++;
+  const char *end = start + token_word_length(start);
   const struct token word = {is_in_word(*skip_joins(end)) ? TOKEN_OBSCURE : TOKEN_WORD, start, (size_t)(end - start)};
   if (*end != '"' || !(token_is(word, "R") || token_is(word, "u8R") || token_is(word, "LR"))) return word;
   return (struct token){TOKEN_QUOTED, start, (size_t)(end_of_raw_string(end) - start)};

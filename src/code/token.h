@@ -32,6 +32,9 @@ struct lexer {
 /* Passes over spaces and comments. */
 struct token token_next(struct lexer *lexer);
 
+/* Of the name that starts there, or 0. */
+size_t token_word_length(const char *at);
+
 static inline struct token token_peek(struct lexer lexer) { return token_next(&lexer); }
 
 static inline const char *token_end(struct token token) { return token.start + token.length; }
@@ -42,6 +45,11 @@ static inline bool token_starts_with(struct token token, const char *text) {
 
 static inline bool token_is(struct token token, const char *text) {
   return token.length == strlen(text) && token_starts_with(token, text);
+}
+
+/* The brace of `extern "C" {`, inside which code is still at file scope. */
+static inline bool token_opens_linkage(struct token token, struct token before) {
+  return token_is(token, "{") && before.kind == TOKEN_QUOTED;
 }
 
 #endif

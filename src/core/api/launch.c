@@ -1,7 +1,12 @@
 /* Checks a launch against its kernel and device. */
+#include "code/guarded.h"
+#include "core/api/group.h"
 #include "core/submit/submit.h"
 
-enum { PREFERRED_GROUP = 256, WARP = 32 };
+#include <string.h>
+
+/* Not an error: the launch must start again with the kernel's guarded form. */
+#define NEEDS_GUARD ((interop_status)-1)
 
 static ALWAYS_INLINE interop_status check_shape(const interop_range *range, uint32_t dimensions, bool *has_group) {
   REQUIRE(dimensions >= 1 && dimensions <= 3, "range has %u dimensions; it must have 1, 2 or 3", dimensions);
@@ -37,47 +42,54 @@ static inline bool divides(size_t group, size_t global) {
   return LIKELY(!((global | group) & (group - 1))) || global % group == 0;
 }
 
-/* Whole warps come first. */
-__attribute__((noinline)) static size_t largest_divisor(size_t global, size_t limit) {
-  for (size_t group = limit - limit % WARP; group >= WARP; group -= WARP)
-    if (global % group == 0) return group;
-  while (limit > 1 && global % limit != 0) limit--;
-  return limit;
+/* A launch that will be refused keeps the plain form, so that the message is about the user's arguments. */
+static bool has_room_for_excess(const struct command *command) {
+  size_t room = INTEROP_MAX_ARG_BYTES - sizeof(uint32_t);
+  for (const interop_arg *arg = command->args; arg != command->args + command->arg_count; arg++)
+    if (arg->kind == INTEROP_ARG_VALUE && __builtin_sub_overflow(room, arg->size, &room)) return false;
+  return command->arg_count == command->launch.function->parameter_count && command->arg_count < INTEROP_MAX_ARGS;
 }
 
-/* The group's size in one dimension, where the earlier ones have `taken` work-items. It must divide the range, as a
- * launch never runs more work-items than asked. */
-static inline size_t choose_group(const struct function *function, size_t taken, size_t device_limit, size_t global) {
-  size_t limit = function->max_group_size < PREFERRED_GROUP ? function->max_group_size : PREFERRED_GROUP;
-  if (taken > 1) limit /= taken;
-  if (limit > device_limit) limit = device_limit;
-  if (global <= limit) return global ? global : 1;
-  return limit == PREFERRED_GROUP && global % PREFERRED_GROUP == 0 ? limit
-         : limit > 1                                               ? largest_divisor(global, limit)
-                                                                   : 1;
+__attribute__((noinline)) static interop_status choose_any_group(const struct place *place, struct command *command) {
+  const interop_kernel *guarded = command->kernel->guarded;
+  struct launch *launch = &command->launch;
+  if (guarded && group_choose_for_guard(place->device, &guarded->function, launch) && has_room_for_excess(command))
+    return NEEDS_GUARD;
+  if (place->backend->chooses_groups)
+    memset(launch->group, 0, sizeof launch->group);
+  else
+    group_choose_divisor(place->device, launch);
+  return INTEROP_OK;
+}
+
+static ALWAYS_INLINE interop_status choose_group(const struct place *place, struct command *command,
+                                                 uint32_t dimensions) {
+  struct launch *launch = &command->launch;
+  if (dimensions > 1 || launch->global[0] % PREFERRED_GROUP != 0 ||
+      launch->function->max_group_size < PREFERRED_GROUP || place->device->info.max_group_shape[0] < PREFERRED_GROUP)
+    return choose_any_group(place, command);
+  launch->group[0] = PREFERRED_GROUP;
+  if (place->backend->chooses_groups) memset(launch->group, 0, sizeof launch->group);
+  return INTEROP_OK;
 }
 
 static ALWAYS_INLINE interop_status set_range_in(const struct place *place, const interop_range *range,
-                                                 uint32_t dimensions, bool is_required, struct launch *launch) {
+                                                 uint32_t dimensions, bool is_required, struct command *command) {
+  struct launch *launch = &command->launch;
   bool has_group;
   TRY(check_shape(range, dimensions, &has_group));
   const struct function *function = launch->function;
   const size_t *required = function->required_group, *shape = place->device->info.max_group_shape;
-  const bool driver_chooses = !has_group && !is_required && place->backend->chooses_groups;
   launch->dimensions = dimensions;
   launch->global[1] = launch->global[2] = 1;
-  launch->group[1] = launch->group[2] = !driver_chooses;
+  launch->group[1] = launch->group[2] = 1;
   size_t items = 1, group_size = 1;
   /* A kernel's own group counts in the dimensions that the range leaves out too. */
   for (uint32_t i = 0, count = is_required ? 3 : dimensions; i < count; i++) {
     const size_t global = launch->global[i] = i < dimensions ? range->global[i] : 1;
     REQUIRE(!__builtin_mul_overflow(items, global, &items) && items <= PTRDIFF_MAX,
             "range.global overflows: it has too many work-items");
-    if (!has_group && !is_required) {
-      launch->group[i] = driver_chooses ? 0 : choose_group(function, group_size, shape[i], global);
-      group_size *= launch->group[i];
-      continue;
-    }
+    if (!has_group && !is_required) continue;
     const size_t group = launch->group[i] = !has_group ? required[i] : i < dimensions ? range->group[i] : 1;
     REQUIRE(!is_required || group == required[i], "range.group[%u] is %zu, but the kernel requires %zu", i, group,
             required[i]);
@@ -90,21 +102,21 @@ static ALWAYS_INLINE interop_status set_range_in(const struct place *place, cons
   REQUIRE(group_size <= function->max_group_size, "range.group has %zu work-items, past the kernel's limit of %zu",
           group_size, function->max_group_size);
   launch->is_empty = items == 0;
-  return INTEROP_OK;
+  return has_group || is_required ? INTEROP_OK : choose_group(place, command, dimensions);
 }
 
 __attribute__((noinline)) static interop_status set_any_range(const struct place *place, const interop_range *range,
-                                                              struct launch *launch) {
+                                                              struct command *command) {
   REQUIRE_NOT_NULL(range);
-  return set_range_in(place, range, range->dimensions, launch->function->required_group[0] != 0, launch);
+  return set_range_in(place, range, range->dimensions, command->launch.function->required_group[0] != 0, command);
 }
 
 /* Most launches are rows, for which the compiler can drop the loops. */
 static ALWAYS_INLINE interop_status set_range(const struct place *place, const interop_range *range,
-                                              struct launch *launch) {
-  return LIKELY(range && range->dimensions == 1 && !launch->function->required_group[0])
-             ? set_range_in(place, range, 1, false, launch)
-             : set_any_range(place, range, launch);
+                                              struct command *command) {
+  return LIKELY(range && range->dimensions == 1 && !command->launch.function->required_group[0])
+             ? set_range_in(place, range, 1, false, command)
+             : set_any_range(place, range, command);
 }
 
 /* Where local memory is implicit, a kernel may have no parameters for it. */
@@ -186,6 +198,8 @@ static ALWAYS_INLINE interop_status add_arguments(struct submission *submission,
   return INTEROP_OK;
 }
 
+static interop_status launch_guarded(interop_queue *queue, const struct command *plain);
+
 static ALWAYS_INLINE interop_status launch(interop_queue *queue, interop_kernel *kernel, const interop_range *range,
                                            size_t count, const interop_arg *args) {
   REQUIRE_NOT_NULL(queue);
@@ -205,7 +219,8 @@ static ALWAYS_INLINE interop_status launch(interop_queue *queue, interop_kernel 
   command.launch.is_uncaptured = true;
   command.launch.follows_launch = false;
   TRY(kernel_find_native(kernel, place, &command.launch.native));
-  TRY(set_range(place, range, &command.launch));
+  const interop_status ranged = set_range(place, range, &command);
+  if (UNLIKELY(ranged != INTEROP_OK)) return ranged == NEEDS_GUARD ? launch_guarded(queue, &command) : ranged;
   if (UNLIKELY(kernel->function.parameter_count != count) && kernel->function.described)
     TRY(check_count(place, &command));
 
@@ -214,6 +229,21 @@ static ALWAYS_INLINE interop_status launch(interop_queue *queue, interop_kernel 
   const interop_status status = add_arguments(&submission, &command, count, args, bound);
   if (UNLIKELY(status != INTEROP_OK)) return submission_abandon(&submission, status);
   return submission_end_or_retry(&submission, &command, COMMAND_LAUNCH);
+}
+
+/* Rounds the range up to the chosen group, and tells the kernel by how much. */
+__attribute__((noinline)) static interop_status launch_guarded(interop_queue *queue, const struct command *plain) {
+  interop_range range = {.dimensions = plain->launch.dimensions};
+  uint32_t excess = 0;
+  for (uint32_t i = 0; i < range.dimensions; i++) {
+    const size_t global = plain->launch.global[i], group = range.group[i] = plain->launch.group[i];
+    range.global[i] = (global + group - 1) / group * group;
+    excess |= (uint32_t)(range.global[i] - global) << GUARDED_EXCESS_BITS * i;
+  }
+  interop_arg args[INTEROP_MAX_ARGS];
+  memcpy(args, plain->args, plain->arg_count * sizeof *args);
+  args[plain->arg_count] = interop_arg_value(&excess, sizeof excess);
+  return launch(queue, plain->kernel->guarded, &range, plain->arg_count + 1, args);
 }
 
 HOT interop_status interop_queue_launch(interop_queue *queue, interop_kernel *kernel, const interop_range *range,

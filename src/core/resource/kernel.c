@@ -1,7 +1,9 @@
 #include "core/resource/kernel.h"
 
+#include "code/guarded.h"
 #include "core/timeline/await.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -34,6 +36,7 @@ static void end_kernel(void *object) {
   interop_program *program = kernel->program;
   const struct backend *backend = kernel_backend(kernel);
   struct point_set *launches = &kernel->launchers.queues;
+  object_release(kernel->guarded);
   launchers_close(&kernel->launchers);
   const bool owns_handle = kernel->function.owned && backend->function_destroy;
   if (thread_may_wait() && (kernel_is_borrowed(kernel) || (kernel->adopted && !kernel->function.owned))) {
@@ -74,10 +77,7 @@ static interop_status publish(interop_status status, interop_kernel *made, inter
   return INTEROP_OK;
 }
 
-static interop_status create(interop_program *program, const char *name, interop_kernel **kernel) {
-  REQUIRE_NOT_NULL(program);
-  REQUIRE_NOT_NULL(name);
-  REQUIRE_NOT_NULL(kernel);
+static interop_status look_up(interop_program *program, const char *name, interop_kernel **kernel) {
   interop_kernel *made;
   TRY(new_kernel(program, name, &made));
   const struct backend *backend = program->context->places->backend;
@@ -87,6 +87,30 @@ static interop_status create(interop_program *program, const char *name, interop
       backend->function_destroy)
     backend->function_destroy(&made->function);
   return publish(status, made, kernel);
+}
+
+static interop_status look_up_guarded(interop_kernel *plain) {
+  char *name;
+  if (asprintf(&name, GUARDED_PREFIX "%s", plain->function.name) < 0) return FAIL_NO_MEMORY();
+  /* An #if may have left that form out. Any other failure comes again, to be reported. */
+  interop_status status = QUIETLY(look_up(plain->program, name, &plain->guarded));
+  if (status != INTEROP_OK && status != INTEROP_ERROR_INVALID_ARGUMENT)
+    status = look_up(plain->program, name, &plain->guarded);
+  free(name);
+  if (plain->guarded) plain->guarded->function.name += strlen(GUARDED_PREFIX); /* for messages and the trace */
+  return status == INTEROP_ERROR_INVALID_ARGUMENT ? INTEROP_OK : status;
+}
+
+static interop_status create(interop_program *program, const char *name, interop_kernel **kernel) {
+  REQUIRE_NOT_NULL(program);
+  REQUIRE_NOT_NULL(name);
+  REQUIRE_NOT_NULL(kernel);
+  interop_kernel *made;
+  TRY(look_up(program, name, &made));
+  if (made->function.described && guarded_is_listed(program->guarded_kernels, name))
+    TRY_ELSE(look_up_guarded(made), object_release(made));
+  *kernel = made;
+  return INTEROP_OK;
 }
 
 interop_status interop_kernel_create(interop_program *program, const char *name, interop_kernel **kernel) {

@@ -10,6 +10,7 @@ struct interop_kernel {
   struct function function;
   const struct parameter *parameters; /* the function's, or if it isn't described ones that take anything */
   struct launchers launchers;
+  interop_kernel *guarded; /* its form for ranges that no good group divides (code/guarded.h), or NULL */
   bool adopted;
   struct pending_release release;
   struct context_claim claim;

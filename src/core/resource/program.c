@@ -1,5 +1,6 @@
 #include "core/resource/program.h"
 
+#include "code/guarded.h"
 #include "code/source.h"
 #include "core/timeline/pending.h"
 
@@ -17,6 +18,7 @@ void program_drop(interop_program *program) {
   if (has_natives(&program->module)) program->context->places->backend->module_destroy(&program->module);
   context_drop(program->context);
   free(program->module.log);
+  free(program->guarded_kernels);
   free(program);
 }
 
@@ -48,6 +50,7 @@ static interop_status build_once(const struct source *source, const struct reque
   interop_program *made;
   TRY(program_allocate(context, &made));
   made->module.owned = true;
+  TRY_ELSE(guarded_list_kernels(source, &made->guarded_kernels), object_release(made));
   TRY_ELSE(context->places->backend->module_build(&made->module, source),
            (memset(made->natives, 0, context->place_count * sizeof *made->natives), object_release(made)));
   *request->program = made;

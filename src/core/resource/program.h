@@ -7,6 +7,7 @@ struct interop_program {
   struct lifetime lifetime; /* released kernels hold it until their launches have finished */
   interop_context *context;
   struct module module;
+  char *guarded_kernels; /* from guarded_list_kernels */
   void *natives[];
 };
 

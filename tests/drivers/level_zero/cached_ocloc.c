@@ -4,6 +4,7 @@
 #include "ocloc.h"
 
 #include <stdbool.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -34,11 +35,19 @@ int oclocInvoke(unsigned argument_count, const char **arguments, uint32_t source
   char source_path[PATH_MAX], path[PATH_MAX];
   const char *command[MOST_ARGUMENTS + 6] = {getenv("TEST_ZE_RUN_OCLOC"), real_path, source_path, *source_names, path};
   uint64_t key = cache_mix(CACHE_KEY_START, &real_file.st_mtime, sizeof real_file.st_mtime);
-  bool reads_files = false;
+  static const char own_folder[] = "-I/proc/self/";
+  char options[PATH_MAX];
+  bool reads_files = strstr((const char *)*sources, "interop/copy-");
   for (size_t i = 0; i < argument_count; i++) {
     command[5 + i] = arguments[i];
     key = cache_mix(key, arguments[i], strlen(arguments[i]) + 1);
-    reads_files |= strstr(arguments[i], "-I") != NULL;
+    /* The library's own folder comes last, and a source changes with it. The compiler is another process. */
+    const char *own = strstr(arguments[i], own_folder);
+    reads_files |= strstr(arguments[i], "-I") != own;
+    if (!own) continue;
+    snprintf(options, sizeof options, "%.*s-I/proc/%d/%s", (int)(own - arguments[i]), arguments[i], getpid(),
+             own + strlen(own_folder));
+    command[5 + i] = options;
   }
   key = cache_mix(key, *sources, *source_sizes);
   cache_path(key, "cl", source_path);
