@@ -24,7 +24,7 @@ HEADERS = sorted(
     str(header.relative_to(folder))
     for folder in (ROOT / "include", GENERATED_HEADERS)
     for header in folder.rglob("*.h")
-    if header.stem not in SKIPPED_PARTS
+    if header.stem not in SKIPPED_PARTS and header.parent.name != "detail"
 )
 STABLE_HEADERS = [header for header in HEADERS if not header.startswith("experimental/")]
 

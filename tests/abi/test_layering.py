@@ -31,7 +31,8 @@ def layer(file):
 
 
 def part(file):
-    match = VENDOR_PART.search(file)
+    # The dialect's parts are named for kernel languages, and need no backend.
+    match = None if file.startswith("include/interop/detail/") else VENDOR_PART.search(file)
     return match and match[0]
 
 

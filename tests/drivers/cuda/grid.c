@@ -1,5 +1,6 @@
 /* Runs a grid on the calling thread. One fiber takes the work-items in turn, and another starts only when an item
- * stops at a barrier. This file is built without sanitizers, which don't follow a change of stack. */
+ * stops at a barrier or to meet its warp. This file is built without sanitizers, which don't follow a change of stack.
+ */
 #include "driver.h"
 #include "kernel_abi.h"
 
@@ -12,7 +13,11 @@ enum { STACK_SIZE = 128 << 10 };
 struct fiber {
   ucontext_t context;
   struct kernel_index item;
-  bool finished;
+  unsigned number; /* of the item in its block */
+  enum { READY, AT_BARRIER, AT_MEETING, FINISHED } state;
+  unsigned mask;            /* the lanes that it is to meet */
+  unsigned long long value; /* what it brings them */
+  struct kernel_meeting meeting;
 };
 
 struct grid {
@@ -21,7 +26,7 @@ struct grid {
   void *const *arguments;
   size_t blocks_left;
   unsigned next_item, item_count;
-  bool trapped, block_has_barriers;
+  bool trapped, block_has_waits;
   ucontext_t scheduler;
   struct fiber *running;
 };
@@ -42,8 +47,20 @@ static struct kernel_index index_in(struct kernel_index size, size_t number) {
 static void yield(void) { switch_context(&grid->running->context, &grid->scheduler); }
 
 static void barrier(void) {
-  grid->block_has_barriers = true;
+  grid->block_has_waits = true;
+  grid->running->state = AT_BARRIER;
   yield();
+}
+
+static const struct kernel_meeting *meet(unsigned mask, unsigned long long value) {
+  struct fiber *fiber = grid->running;
+  grid->block_has_waits = true;
+  grid->trapped |= !(mask >> fiber->number % WARP_SIZE & 1);
+  fiber->state = AT_MEETING;
+  fiber->mask = mask;
+  fiber->value = value;
+  yield();
+  return &fiber->meeting;
 }
 
 /* Backwards, because nothing may rely on the order of blocks. */
@@ -51,7 +68,7 @@ static bool start_block(void) {
   if (!grid->blocks_left || grid->trapped) return false;
   grid->state->block = index_in(grid->state->grid_size, --grid->blocks_left);
   grid->next_item = 0;
-  grid->block_has_barriers = false;
+  grid->block_has_waits = false;
   return true;
 }
 
@@ -62,11 +79,12 @@ static void trap(void) {
 
 static void run_items(void) {
   for (;;) {
-    while (grid->next_item < grid->item_count || (!grid->block_has_barriers && start_block())) {
+    while (grid->next_item < grid->item_count || (!grid->block_has_waits && start_block())) {
+      grid->running->number = grid->next_item;
       grid->state->thread = grid->running->item = index_in(grid->state->block_size, grid->next_item++);
       grid->kernel->run_item(grid->arguments);
     }
-    grid->running->finished = true;
+    grid->running->state = FINISHED;
     yield();
   }
 }
@@ -77,26 +95,62 @@ static void fiber_start(struct fiber *fiber, void *stack) {
   makecontext(&fiber->context, run_items, 0);
 }
 
-/* Returns whether the fiber stopped at a barrier. */
-static bool resume(struct fiber *fiber) {
-  if (fiber->finished || grid->trapped) return false;
+static void resume(struct fiber *fiber) {
+  if (fiber->state != READY || grid->trapped) return;
   grid->running = fiber;
   grid->state->thread = fiber->item;
   switch_context(&grid->scheduler, &fiber->context);
-  return !fiber->finished;
+}
+
+/* Lets a fiber and the lanes that it names go on, if all have come. The fibers are in the order of their items. */
+static bool hold_meeting(struct fiber *caller, const struct fiber *start, const struct fiber *end) {
+  const unsigned warp = caller->number / WARP_SIZE, mask = caller->mask;
+  struct fiber *first = caller;
+  while (first > start && first[-1].number / WARP_SIZE == warp) first--;
+  struct fiber *members[WARP_SIZE];
+  struct kernel_meeting meeting = {0};
+  size_t count = 0;
+  for (struct fiber *fiber = first; fiber < end && fiber->number / WARP_SIZE == warp; fiber++) {
+    const unsigned lane = fiber->number % WARP_SIZE;
+    if (!(mask >> lane & 1) || fiber->state == FINISHED) continue;
+    if (fiber->state != AT_MEETING || fiber->mask != mask) return false;
+    meeting.lanes |= 1U << lane;
+    meeting.values[lane] = fiber->value;
+    members[count++] = fiber;
+  }
+  for (size_t i = 0; i < count; i++) {
+    members[i]->meeting = meeting;
+    members[i]->state = READY;
+  }
+  return true;
+}
+
+/* Returns whether any fiber can go on. Where a GPU would hang, the kernel traps. */
+static bool end_waits(struct fiber *fibers, size_t count) {
+  bool has_meetings = false, goes_on = false;
+  for (size_t i = 0; i < count; i++) {
+    if (fibers[i].state != AT_MEETING) continue;
+    has_meetings = true;
+    goes_on |= hold_meeting(&fibers[i], fibers, fibers + count);
+  }
+  grid->trapped |= has_meetings && !goes_on;
+  for (size_t i = 0; i < count && !has_meetings; i++) {
+    if (fibers[i].state != AT_BARRIER) continue;
+    fibers[i].state = READY;
+    goes_on = true;
+  }
+  return goes_on && !grid->trapped;
 }
 
 static void run_block(struct fiber *fibers, char *stacks, size_t *started) {
   size_t count = 0;
   for (; grid->next_item < grid->item_count && !grid->trapped; count++) {
     if (count == *started) fiber_start(&fibers[count], stacks + (*started)++ * STACK_SIZE);
-    fibers[count].finished = false;
+    fibers[count].state = READY;
     resume(&fibers[count]);
   }
-  for (bool waiting = true; waiting;) {
-    waiting = false;
-    for (size_t i = 0; i < count; i++) waiting |= resume(&fibers[i]);
-  }
+  while (end_waits(fibers, count))
+    for (size_t i = 0; i < count; i++) resume(&fibers[i]);
 }
 
 /* Each stream's thread maps room for the largest block once, and touches only what it uses. */
@@ -124,8 +178,8 @@ int grid_run(const struct kernel_description *kernel, struct kernel_index grid_s
              void *const *arguments) {
   struct grid launch = {.kernel = kernel, .state = kernel->state(), .arguments = arguments};
   launch.item_count = block_size.x * block_size.y * block_size.z;
-  *launch.state =
-      (struct kernel_state){.block_size = block_size, .grid_size = grid_size, .barrier = barrier, .trap = trap};
+  *launch.state = (struct kernel_state){
+      .block_size = block_size, .grid_size = grid_size, .barrier = barrier, .trap = trap, .meet = meet};
   struct arena *arena = thread_arena();
   size_t started = 0;
   grid = &launch;

@@ -7,10 +7,16 @@
 #define IMAGE_OPENING "<host-kernels "
 #define IMAGE_CLOSING " host-kernels>"
 
-enum { MAX_SHARED_SIZE = 96 << 10 };
+enum { MAX_SHARED_SIZE = 96 << 10, WARP_SIZE = 32 };
 
 struct kernel_index {
   unsigned x, y, z;
+};
+
+/* What the lanes of a warp brought to a shuffle or a vote. */
+struct kernel_meeting {
+  unsigned lanes; /* a bit for each one that came */
+  unsigned long long values[WARP_SIZE];
 };
 
 /* One for each library and host thread. */
@@ -18,6 +24,8 @@ struct kernel_state {
   struct kernel_index thread, block, block_size, grid_size;
   void (*barrier)(void);
   void (*trap)(void);
+  /* Waits for the lanes in `mask` that exist and haven't ended. The result lasts until the caller next waits. */
+  const struct kernel_meeting *(*meet)(unsigned mask, unsigned long long value);
 };
 
 struct kernel_parameter {
