@@ -320,6 +320,8 @@ struct backend {
   void (*module_destroy)(struct module *module);
   /* The code in places[index], which has a handle, as INTEROP_FORMAT_NATIVE takes it. `bytes` is from malloc. */
   interop_status (*module_get_binary)(const struct module *module, size_t index, void **bytes, size_t *size);
+  /* Optional, where the compiler needs no driver: builds text and drops the result. `discover` may not have run. */
+  interop_status (*source_check)(const struct source *source);
   interop_status (*function_create)(struct function *function, const char *name);
   interop_status (*function_describe)(struct function *function);
   void (*function_destroy)(struct function *function); /* NULL where a function is only a name in its module */

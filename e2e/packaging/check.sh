@@ -38,6 +38,7 @@ consume_prefix() {
   cc consumer/portable.c "${flags[@]}" -Wl,-rpath,"$libdir" -o "$1-pkg-config"
   "./$1-pkg-config"
   "$2/bin/interop-info" --version
+  "$2/bin/interop-check" --version
 }
 
 quietly cmake --install "$build" --prefix "$work/before"

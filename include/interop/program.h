@@ -51,6 +51,14 @@ const char *interop_program_get_build_log(const interop_program *program);
 interop_status interop_program_get_binary(interop_program *program, interop_device *device, size_t capacity,
                                           void *bytes, size_t *total);
 
+/** Compiles source as interop_program_create() would, but with no device and no driver, and keeps nothing. CUDA
+ *  compiles for sm_90, and Level Zero for a Data Center GPU Max. Since 1.1.
+ *
+ *  Returns INTEROP_ERROR_BUILD with the compiler's log in the message, INTEROP_ERROR_UNAVAILABLE if the compiler isn't
+ *  installed, or INTEROP_ERROR_UNSUPPORTED for OpenCL, whose compilers belong to its devices. */
+interop_status interop_source_check(interop_backend backend, interop_format format, const void *code, size_t size,
+                                    const char *options);
+
 INTEROP_DETAIL_END
 
 #endif

@@ -27,22 +27,22 @@
  * none, a parameter hides this constant. */
 enum { INTEROP_DETAIL_excess };
 
-INTEROP_FN_ACC unsigned INTEROP_DETAIL_excess_in(unsigned excess, unsigned dimension) {
-  return dimension < 3 ? excess >> 10 * dimension & 1023 : 0;
+INTEROP_DETAIL_FUNCTION unsigned INTEROP_DETAIL_excess_in(unsigned excess_, unsigned dimension_) {
+  return dimension_ < 3 ? excess_ >> 10 * dimension_ & 1023 : 0;
 }
 
-INTEROP_FN_ACC size_t INTEROP_DETAIL_exact_size(unsigned excess, unsigned dimension) {
-  return interop_global_size(dimension) - INTEROP_DETAIL_excess_in(excess, dimension);
+INTEROP_DETAIL_FUNCTION size_t INTEROP_DETAIL_exact_size(unsigned excess_, unsigned dimension_) {
+  return interop_global_size(dimension_) - INTEROP_DETAIL_excess_in(excess_, dimension_);
 }
 #undef interop_global_size
-#define interop_global_size(dimension) INTEROP_DETAIL_exact_size(INTEROP_DETAIL_excess, dimension)
+#define interop_global_size(dimension_) INTEROP_DETAIL_exact_size(INTEROP_DETAIL_excess, dimension_)
 
 /* The limit is the same for a whole group and has 32 bits, which makes this cheap on GPUs and CPUs alike. */
-INTEROP_FN_ACC int INTEROP_DETAIL_is_inside(unsigned excess, unsigned dimension) {
-  const unsigned missing = interop_group_id(dimension) + 1 == interop_group_count(dimension)
-                               ? INTEROP_DETAIL_excess_in(excess, dimension)
-                               : 0;
-  return (unsigned)interop_local_id(dimension) < (unsigned)interop_group_size(dimension) - missing;
+INTEROP_DETAIL_FUNCTION int INTEROP_DETAIL_is_inside(unsigned excess_, unsigned dimension_) {
+  const unsigned missing_ = interop_group_id(dimension_) + 1 == interop_group_count(dimension_)
+                                ? INTEROP_DETAIL_excess_in(excess_, dimension_)
+                                : 0;
+  return (unsigned)interop_local_id(dimension_) < (unsigned)interop_group_size(dimension_) - missing_;
 }
 #define INTEROP_DETAIL_GUARD                                                                                           \
   if (INTEROP_DETAIL_is_inside(INTEROP_DETAIL_excess, 0) & INTEROP_DETAIL_is_inside(INTEROP_DETAIL_excess, 1) &        \

@@ -11,8 +11,8 @@ static const unsigned char prelude[] = {
 #include "prelude.inc"
 };
 
-/* So that the compiler's messages count the user's lines. */
-static const char restart_lines[] = "\n#line 1\n";
+/* So that the compiler's messages count the user's lines, and tell them from the dialect's. */
+static const char restart_lines[] = "\n#line 1 \"source\"\n";
 
 struct job {
   const struct source *plain;

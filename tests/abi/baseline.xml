@@ -146,6 +146,7 @@
     <elf-symbol name='interop_queue_write' version='INTEROP_1.0' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='interop_range_round_up' version='INTEROP_1.0' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='interop_route_name' version='INTEROP_1.0' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='interop_source_check' version='INTEROP_1.1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='interop_status_name' version='INTEROP_1.0' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='interop_version' version='INTEROP_1.0' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
   </elf-function-symbols>
@@ -698,6 +699,25 @@
       <return type-id='97ea7804'/>
     </function-decl>
   </abi-instr>
+  <abi-instr address-size='64' path='check.c' language='LANG_C11'>
+    <enum-decl name='interop_format' id='184ee8b5'>
+      <underlying-type type-id='9cac1fee'/>
+      <enumerator name='INTEROP_FORMAT_PORTABLE' value='1'/>
+      <enumerator name='INTEROP_FORMAT_OPENCL_C' value='2'/>
+      <enumerator name='INTEROP_FORMAT_CUDA_C' value='3'/>
+      <enumerator name='INTEROP_FORMAT_SPIRV' value='4'/>
+      <enumerator name='INTEROP_FORMAT_NATIVE' value='5'/>
+    </enum-decl>
+    <typedef-decl name='interop_format' type-id='184ee8b5' id='d8634c39'/>
+    <function-decl name='interop_source_check' mangled-name='interop_source_check' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='interop_source_check@@INTEROP_1.1'>
+      <parameter type-id='68b4e4ce'/>
+      <parameter type-id='d8634c39'/>
+      <parameter type-id='eaa32e2f'/>
+      <parameter type-id='b59d7dce'/>
+      <parameter type-id='80f4b756'/>
+      <return type-id='97ea7804'/>
+    </function-decl>
+  </abi-instr>
   <abi-instr address-size='64' path='context.c' language='LANG_C11'>
     <function-decl name='interop_context_create' mangled-name='interop_context_create' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='interop_context_create@@INTEROP_1.0'>
       <parameter type-id='b59d7dce'/>
@@ -756,15 +776,6 @@
     </function-decl>
   </abi-instr>
   <abi-instr address-size='64' path='program.c' language='LANG_C11'>
-    <enum-decl name='interop_format' id='184ee8b5'>
-      <underlying-type type-id='9cac1fee'/>
-      <enumerator name='INTEROP_FORMAT_PORTABLE' value='1'/>
-      <enumerator name='INTEROP_FORMAT_OPENCL_C' value='2'/>
-      <enumerator name='INTEROP_FORMAT_CUDA_C' value='3'/>
-      <enumerator name='INTEROP_FORMAT_SPIRV' value='4'/>
-      <enumerator name='INTEROP_FORMAT_NATIVE' value='5'/>
-    </enum-decl>
-    <typedef-decl name='interop_format' type-id='184ee8b5' id='d8634c39'/>
     <function-decl name='interop_program_create' mangled-name='interop_program_create' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='interop_program_create@@INTEROP_1.0'>
       <parameter type-id='d8634c39'/>
       <parameter type-id='eaa32e2f'/>

@@ -115,7 +115,7 @@ static uint32_t run_alone(interop_program *program, size_t locals) {
 
 TEST_ALONE(rewritten, headers_are_treated_like_the_source) {
   enter_scratch_folder();
-  write_text_file("a folder/sub/sizes.h", "#pragma once\n" SIZES);
+  write_text_file("a folder/sub/sizes.h", "#pragma once\n#include <stdint.h>\n" SIZES);
   write_text_file("a folder/sub/mix.h",
                   "#include \"sizes.h\"\n#include \"../sub/sizes.h\"\n#define WIDE(n) n##ULL\n"
                   "INTEROP_FN_ACC unsigned long long mix(uint64_t z) { return " EXPANDED(MIX(z)) "; }\n");

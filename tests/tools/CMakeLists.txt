@@ -22,7 +22,7 @@ if(INTEROP_SANITIZE)
   list(APPEND environment OCL_ICD_VENDORS=pocl.icd)
 endif()
 
-foreach(name bench examples info trace trace_file)
+foreach(name bench check examples info trace trace_file)
   interop_add_test(tools_${name} Python3::Interpreter ARGS -B ${CMAKE_CURRENT_SOURCE_DIR}/test_${name}.py
                    ENVIRONMENT ${environment})
 endforeach()

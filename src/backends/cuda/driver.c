@@ -115,6 +115,7 @@ const struct backend cuda_backend = {
     .module_build = cuda_module_build,
     .module_destroy = cuda_module_destroy,
     .module_get_binary = cuda_module_get_binary,
+    .source_check = cuda_source_check,
     .function_create = cuda_function_create,
     .function_describe = cuda_function_describe,
     .stream_is_capturing = cuda_stream_is_capturing,

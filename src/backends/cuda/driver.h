@@ -209,6 +209,7 @@ interop_status cuda_check_image(const void *code, size_t size, const void **imag
 interop_status cuda_module_build(struct module *module, const struct source *source);
 void cuda_module_destroy(struct module *module);
 interop_status cuda_module_get_binary(const struct module *module, size_t index, void **bytes, size_t *size);
+interop_status cuda_source_check(const struct source *source);
 interop_status cuda_function_create(struct function *function, const char *name);
 interop_status cuda_function_describe(struct function *function);
 

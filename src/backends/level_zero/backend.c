@@ -31,6 +31,7 @@ const struct backend level_zero_backend = {
     .module_build = level_zero_module_build,
     .module_destroy = level_zero_module_destroy,
     .module_get_binary = level_zero_module_get_binary,
+    .source_check = level_zero_source_check,
     .function_create = level_zero_function_create,
     .function_describe = level_zero_function_describe,
     .function_destroy = level_zero_function_destroy,

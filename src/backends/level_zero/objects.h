@@ -102,6 +102,7 @@ void level_zero_patterns_destroy(const struct place *place);
 interop_status level_zero_module_build(struct module *module, const struct source *source);
 void level_zero_module_destroy(struct module *module);
 interop_status level_zero_module_get_binary(const struct module *module, size_t index, void **bytes, size_t *size);
+interop_status level_zero_source_check(const struct source *source);
 interop_status level_zero_function_create(struct function *function, const char *name);
 interop_status level_zero_function_describe(struct function *function);
 void level_zero_function_destroy(struct function *function);

@@ -82,17 +82,37 @@ static void release_module(struct module *module, bool owned) {
   module->state = NULL;
 }
 
-interop_status level_zero_module_build(struct module *module, const struct source *source) {
+/* Gives the source with the options that Intel's compiler takes, which are from malloc. */
+static interop_status spell_options(const struct source *source, struct source *spelled) {
   if (source->format == INTEROP_FORMAT_CUDA_C)
     return FAIL_ZE(INTEROP_ERROR_UNSUPPORTED, 0, "the format is CUDA C, which Level Zero doesn't take");
   char *options = NULL;
   if (asprintf(&options, "%s%s", precision_cl_options(source, true), source->options) < 0) return FAIL_NO_MEMORY();
   for (char *at = options; (at = strpbrk(at, TEXT_SPACES));) *at++ = ' ';
-  struct source spelled = *source;
-  spelled.options = options;
+  *spelled = *source;
+  spelled->options = options;
+  return INTEROP_OK;
+}
+
+interop_status level_zero_module_build(struct module *module, const struct source *source) {
+  struct source spelled;
+  TRY(spell_options(source, &spelled));
   const interop_status status = build_each(module, &spelled);
-  free(options);
+  free((void *)spelled.options);
   if (status != INTEROP_OK) release_module(module, true);
+  return status;
+}
+
+interop_status level_zero_source_check(const struct source *source) {
+  enum { DATA_CENTER_GPU_MAX = 0x0BD5 }; /* it has every optional feature, such as double */
+  struct source spelled;
+  TRY(spell_options(source, &spelled));
+  char *log = NULL;
+  struct spirv *spirv = NULL;
+  const interop_status status = level_zero_compile(&spelled, DATA_CENTER_GPU_MAX, &log, &spirv);
+  spirv_free(spirv);
+  free(log);
+  free((void *)spelled.options);
   return status;
 }
 

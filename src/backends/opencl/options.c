@@ -6,6 +6,7 @@
 #include "code/precision.h"
 
 #include <fcntl.h>
+#include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -59,6 +60,30 @@ interop_status opencl_options_create(const struct module *module, const struct s
   (void)sprintf(options->text, "%s%s", source->format < INTEROP_FORMAT_SPIRV ? describe : "", precision);
   append_words(options, source->options, opencl_device_of(module->places)->misreads_quoted_folders);
   return INTEROP_OK;
+}
+
+static char *replace_all(const char *text, const char *old, const char *new) {
+  size_t size = strlen(text) + 1;
+  for (const char *at = text; (at = strstr(at, old)); at += strlen(old)) size += strlen(new);
+  char *result = malloc(size), *to = result;
+  if (!result) return NULL;
+  for (const char *at; (at = strstr(text, old)); text = at + strlen(old))
+    to = stpcpy(mempcpy(to, text, (size_t)(at - text)), new);
+  (void)stpcpy(to, text);
+  return result;
+}
+
+void opencl_options_name_folders(const struct opencl_options *options, char **log) {
+  for (size_t i = 0; *log && i < options->folder_count; i++) {
+    char link[sizeof "/proc/self/fd/2147483647/"], folder[PATH_MAX + 1];
+    (void)snprintf(link, sizeof link, "/proc/self/fd/%d/", options->folders[i]);
+    if (!strstr(*log, link) || !realpath(link, folder)) continue;
+    (void)stpcpy(strchr(folder, '\0'), "/");
+    char *named = replace_all(*log, link, folder);
+    if (!named) return;
+    free(*log);
+    *log = named;
+  }
 }
 
 void opencl_options_destroy(struct opencl_options *options) {

@@ -12,6 +12,8 @@ struct opencl_options {
 
 interop_status opencl_options_create(const struct module *module, const struct source *source,
                                      struct opencl_options *options);
+/* Puts each folder's path in a log that names it by its descriptor. `*log` is NULL or from malloc. */
+void opencl_options_name_folders(const struct opencl_options *options, char **log);
 void opencl_options_destroy(struct opencl_options *options);
 
 #endif

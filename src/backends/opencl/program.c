@@ -84,8 +84,9 @@ static interop_status build_program(struct module *module, const struct source *
   struct opencl_options options;
   TRY(opencl_options_create(module, source, &options));
   const cl_int code = cl.BuildProgram(program, 0, NULL, options.text, NULL, NULL);
-  opencl_options_destroy(&options);
   module->log = read_log(module, program);
+  opencl_options_name_folders(&options, &module->log);
+  opencl_options_destroy(&options);
   renumber_lines(module->log, opencl_device_of(module->places)->unnumbered_source, source->added_lines);
   const interop_status status = opencl_check("clBuildProgram", code);
   /* Drivers refuse a bad binary with all sorts of codes. */

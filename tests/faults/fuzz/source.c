@@ -23,7 +23,8 @@ static void check_text(const struct source *source, const uint8_t *data, size_t 
   if (size >= 3 && memcmp(data, "\xEF\xBB\xBF", 3) == 0) data += 3, size -= 3;
   while (size > 0 && data[size - 1] == '\0') size--;
   if (source->format != INTEROP_FORMAT_PORTABLE) HOLDS(source->size == size && memcmp(text, data, size) == 0);
-  size_t lines = source->added_lines;
+  size_t lines = 0;
+  text += source->added_bytes;
   for (size_t i = 0; i < size; i++) lines += data[i] == '\n';
   for (; *text; text++) lines -= *text == '\n';
   HOLDS(lines == 0);
