@@ -9,7 +9,7 @@ target_link_libraries(conformance PRIVATE conformance_helpers $<TARGET_NAME_IF_E
 if(INTEROP_HAS_OPENCL)
   target_sources(conformance PRIVATE opencl.c opencl_failure.c opencl_kernels.c opencl_memory.c)
 endif()
-target_sources(conformance PRIVATE rewritten.c)
+target_sources(conformance PRIVATE rewritten.c source_check.c)
 
 # The suite finds these two beside itself. The plug-in must not bring Criterion's start-up code into its host.
 add_executable(conformance_host host.c)

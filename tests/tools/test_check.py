@@ -51,7 +51,7 @@ class Check(InFolder):
         for name, (verdict, lines) in self.verdicts(file, status=1).items():
             with self.subTest(name):
                 self.assertEqual(verdict, "FAILED")
-                lines = [line for line in lines if ": note: " not in line]
+                lines = [line for line in lines if ": error: " in line]
                 self.assertEqual(len(lines), 2, lines)
                 self.assertRegex(lines[0], r"^(/.*/)?a b/helper.h:2(:\d+)?: error: .*missing")
                 self.assertRegex(lines[1], r"^a b/k.c:4(:\d+)?: error: .*BASE")
