@@ -66,8 +66,9 @@ static void read_source(struct check *check) {
   FILE *file = fopen(check->file, "re"), *text = open_memstream(&check->text, &check->size);
   if (!file || !text) err(EXIT_TROUBLE, "%s", check->file);
   char chunk[BUFSIZ];
-  for (size_t length, total = 0; total <= INTEROP_MAX_PROGRAM_SIZE && (length = fread(chunk, 1, sizeof chunk, file));)
-    total += fwrite(chunk, 1, length, text) == length ? length : (err(EXIT_TROUBLE, "%s", check->file), 0);
+  for (size_t length, total = 0; total <= INTEROP_MAX_PROGRAM_SIZE && (length = fread(chunk, 1, sizeof chunk, file));
+       total += length)
+    if (fwrite(chunk, 1, length, text) != length) err(EXIT_TROUBLE, "%s", check->file);
   if (ferror(file) || fclose(text) != 0) err(EXIT_TROUBLE, "%s", check->file);
   (void)fclose(file);
   if (check->size == 0) errx(EXIT_TROUBLE, "%s is empty", check->file);

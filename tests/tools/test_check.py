@@ -29,7 +29,8 @@ class Check(InFolder):
         )
         self.assertEqual(parts[0], "")
         found = {
-            name: (verdict, lines.splitlines()) for name, verdict, lines in zip(parts[1::3], parts[2::3], parts[3::3])
+            name: (verdict, lines.splitlines())
+            for name, verdict, lines in zip(parts[1::3], parts[2::3], parts[3::3], strict=True)
         }
         self.assertEqual(set(found), {"cuda", "level_zero", "opencl"})
         self.assertNotEqual(found["opencl"][0], "not checked")

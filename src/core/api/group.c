@@ -21,12 +21,16 @@ static size_t largest_divisor(size_t global, size_t least, size_t limit) {
   return limit ? limit : 1;
 }
 
+/* 1 if there is none, and then the backend refuses the range. */
+static size_t smallest_divisor(size_t global, size_t least, size_t limit) {
+  for (size_t group = least; group > 1 && group <= limit; group++)
+    if (global % group == 0) return group;
+  return 1;
+}
+
 void group_choose_divisor(const interop_device *device, struct launch *launch) {
   size_t room = smaller(launch->function->max_group_size, PREFERRED_GROUP), least[3];
-  for (uint32_t i = 0; i < 3; i++) {
-    for (least[i] = least_group(device, launch, i); least[i] <= room && launch->global[i] % least[i] != 0;) least[i]++;
-    if (least[i] > room) least[i] = 1; /* the backend refuses this range */
-  }
+  for (uint32_t i = 0; i < 3; i++) least[i] = smallest_divisor(launch->global[i], least_group(device, launch, i), room);
   for (uint32_t i = 0; i < 3; i++) {
     const size_t kept_for_later = (i < 1 ? least[1] : 1) * (i < 2 ? least[2] : 1);
     const size_t limit = smaller(room / kept_for_later, device->info.max_group_shape[i]);
