@@ -1,7 +1,30 @@
-add_executable(interop-bench footprint.c growth.c growth_contexts.c growth_regions.c growth_releases.c growth_views.c
-                             growth_waiters.c host_array.c main.c measure.c region_host_task.c report.c rows.c
-                             workload.c)
-target_include_directories(interop-bench PRIVATE ${PROJECT_SOURCE_DIR}/src)
+# embed_kernels(<file> [<header>]): makes <file>.inc, the bytes of both files of kernels/ and a NUL.
+function(embed_kernels name)
+  set(text "")
+  foreach(part ${ARGN} ${name})
+    set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS kernels/${part})
+    file(READ kernels/${part} contents)
+    string(APPEND text "#line 1\n${contents}")
+  endforeach()
+  string(HEX "${text}" bytes)
+  string(REGEX REPLACE "(..)" "0x\\1," bytes "${bytes}")
+  file(CONFIGURE OUTPUT generated/${name}.inc CONTENT "${bytes}0\n")
+endfunction()
+foreach(name portable.h tuned.cl tuned.cu)
+  embed_kernels(${name} shapes.h)
+endforeach()
+embed_kernels(block_sum.cu)
+embed_kernels(unchecked.h)
+
+add_executable(interop-bench-build build_once.c)
+target_include_directories(interop-bench-build PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/generated)
+target_link_libraries(interop-bench-build PRIVATE interop::interop)
+
+add_executable(interop-bench automatic_group.c build_cache.c footprint.c growth.c growth_contexts.c growth_regions.c
+                             growth_releases.c growth_views.c growth_waiters.c host_array.c job.c kernel_speed.c main.c
+                             measure.c problems.c region_host_task.c report.c rows.c workload.c)
+add_dependencies(interop-bench interop-bench-build)
+target_include_directories(interop-bench PRIVATE ${PROJECT_SOURCE_DIR}/src ${CMAKE_CURRENT_BINARY_DIR}/generated)
 # The raw side calls through pointers from dlsym, so calls to the library skip the PLT too.
 target_compile_options(interop-bench PRIVATE -fno-plt)
 target_link_libraries(interop-bench PRIVATE interop::experimental Threads::Threads m ${CMAKE_DL_LIBS})

@@ -9,7 +9,7 @@
 enum { KIB = 1 << 10, MIB = 1 << 20 };
 
 /* A row's figure. The first two compare the library with a baseline, and the rest stand alone. */
-enum unit { TIMES_THE_TIME, TIMES_THE_RATE, NANOSECONDS, MICROSECONDS, KIBIBYTES };
+enum unit { TIMES_THE_TIME, TIMES_THE_RATE, NANOSECONDS, MICROSECONDS, MILLISECONDS, KIBIBYTES };
 
 struct row {
   const char *name, *description;
@@ -68,6 +68,9 @@ typedef size_t sized_round_function(void *state, size_t size);
 void restart_clock(void);
 void stop_clock(void);
 
+/* Times one round, for a row that has a choice to make before it takes samples. */
+double ns_per_operation(round_function *round, void *state);
+
 /* This process's resident memory. */
 double resident_bytes(void);
 
@@ -75,6 +78,7 @@ double resident_bytes(void);
 void compare_rounds(round_function *library, round_function *baseline, void *state);
 void compare_sizes(sized_round_function *round, void *state, size_t base, size_t factor);
 void time_rounds(round_function *library, void *state, size_t samples);
+void report_times(const double *ns, size_t count);
 void report_bytes(double bytes);
 
 void print_table_head(void);

@@ -16,12 +16,14 @@ struct raw_lane {
 /* `follow` orders a lane's later work after all that `earlier` has been given. Only `finish` waits. */
 struct raw_driver {
   const char *selector;
-  struct raw_lane (*open)(interop_queue *queue, interop_kernel *increment);
+  struct raw_lane (*open)(interop_queue *queue, interop_kernel *kernel);
   void (*close)(const struct raw_lane *lane);
   void *(*memory_of)(interop_buffer *buffer, interop_queue *queue);
   void (*upload)(const struct raw_lane *lane, void *memory, size_t offset, size_t size, const void *from);
   void (*download)(const struct raw_lane *lane, void *memory, size_t offset, size_t size, void *to);
   void (*increment)(const struct raw_lane *lane, void *memory, size_t offset, size_t size);
+  /* For any other kernel. Every argument is a value, so a buffer's is what `memory_of` gave. */
+  void (*launch)(const struct raw_lane *lane, const interop_range *range, size_t count, const interop_arg *values);
   void (*follow)(const struct raw_lane *lane, const struct raw_lane *earlier);
   void (*finish)(const struct raw_lane *lane);
 };

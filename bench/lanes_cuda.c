@@ -2,7 +2,7 @@
 #include "lanes.h"
 #include "raw_cuda.h"
 
-static struct raw_lane open_lane(interop_queue *queue, interop_kernel *increment) {
+static struct raw_lane open_lane(interop_queue *queue, interop_kernel *kernel) {
   CUcontext context;
   CUstream stream;
   CUfunction function;
@@ -11,7 +11,7 @@ static struct raw_lane open_lane(interop_queue *queue, interop_kernel *increment
   raw_cuda_load();
   CHECK(interop_cuda_context_get_native(interop_queue_get_context(queue), 1, &context, &total));
   CHECK(interop_cuda_queue_get_native(queue, &stream));
-  CHECK(interop_cuda_kernel_get_native(increment, interop_queue_get_device(queue), &function));
+  CHECK(interop_cuda_kernel_get_native(kernel, interop_queue_get_device(queue), &function));
   CUDA_CALL(cuCtxSetCurrent, context);
   CUDA_CALL(cuEventCreate, &marker, CU_EVENT_DISABLE_TIMING);
   return (struct raw_lane){stream, function, marker};
@@ -36,6 +36,18 @@ static void increment(const struct raw_lane *lane, void *memory, size_t offset, 
   CUDA_CALL(cuLaunchKernel, lane->kernel, groups, 1, 1, CHUNK_GROUP_SIZE, 1, 1, 0, lane->queue, parameters, NULL);
 }
 
+static void launch(const struct raw_lane *lane, const interop_range *range, size_t count, const interop_arg *values) {
+  unsigned grid[3] = {1, 1, 1}, block[3] = {1, 1, 1};
+  for (uint32_t i = 0; i < range->dimensions; i++) {
+    grid[i] = (unsigned)(range->global[i] / range->group[i]);
+    block[i] = (unsigned)range->group[i];
+  }
+  void *parameters[INTEROP_MAX_ARGS];
+  for (size_t i = 0; i < count; i++) parameters[i] = (void *)values[i].data;
+  CUDA_CALL(cuLaunchKernel, lane->kernel, grid[0], grid[1], grid[2], block[0], block[1], block[2], 0, lane->queue,
+            parameters, NULL);
+}
+
 static void follow(const struct raw_lane *lane, const struct raw_lane *earlier) {
   CUDA_CALL(cuEventRecord, earlier->marker, earlier->queue);
   CUDA_CALL(cuStreamWaitEvent, lane->queue, earlier->marker, 0);
@@ -44,4 +56,4 @@ static void follow(const struct raw_lane *lane, const struct raw_lane *earlier) 
 static void finish(const struct raw_lane *lane) { CUDA_CALL(cuStreamSynchronize, lane->queue); }
 
 const struct raw_driver cuda_driver = {"cuda",   open_lane, close_lane, memory_of, upload,
-                                       download, increment, follow,     finish};
+                                       download, increment, launch,     follow,    finish};

@@ -2,13 +2,13 @@
 #include "lanes.h"
 #include "raw_opencl.h"
 
-static struct raw_lane open_lane(interop_queue *queue, interop_kernel *increment) {
+static struct raw_lane open_lane(interop_queue *queue, interop_kernel *kernel) {
   cl_command_queue native;
-  cl_kernel kernel;
+  cl_kernel function;
   raw_opencl_load();
   CHECK(interop_opencl_queue_get_native(queue, &native));
-  CHECK(interop_opencl_kernel_get_native(increment, &kernel));
-  return (struct raw_lane){.queue = native, .kernel = kernel};
+  CHECK(interop_opencl_kernel_get_native(kernel, &function));
+  return (struct raw_lane){.queue = native, .kernel = function};
 }
 
 static void close_lane(const struct raw_lane *lane) { (void)lane; }
@@ -34,6 +34,12 @@ static void increment(const struct raw_lane *lane, void *memory, size_t offset, 
   OPENCL_CALL(clEnqueueNDRangeKernel, lane->queue, lane->kernel, 1, &first, &count, &group, 0, NULL, NULL);
 }
 
+static void launch(const struct raw_lane *lane, const interop_range *range, size_t count, const interop_arg *values) {
+  for (cl_uint i = 0; i < count; i++) OPENCL_CALL(clSetKernelArg, lane->kernel, i, values[i].size, values[i].data);
+  OPENCL_CALL(clEnqueueNDRangeKernel, lane->queue, lane->kernel, range->dimensions, NULL, range->global, range->group,
+              0, NULL, NULL);
+}
+
 static void follow(const struct raw_lane *lane, const struct raw_lane *earlier) {
   cl_event marker;
   OPENCL_CALL(clEnqueueMarkerWithWaitList, earlier->queue, 0, NULL, &marker);
@@ -45,4 +51,4 @@ static void follow(const struct raw_lane *lane, const struct raw_lane *earlier) 
 static void finish(const struct raw_lane *lane) { OPENCL_CALL(clFinish, lane->queue); }
 
 const struct raw_driver opencl_cpu_driver = {"opencl:cpu", open_lane, close_lane, memory_of, upload,
-                                             download,     increment, follow,     finish};
+                                             download,     increment, launch,     follow,    finish};

@@ -75,7 +75,7 @@ void restart_clock(void) { current.round_start = now_ns(); }
 
 void stop_clock(void) { current.round_end = now_ns(); }
 
-static double ns_per_operation(round_function *round, void *state) {
+double ns_per_operation(round_function *round, void *state) {
   restart_clock();
   const size_t operations = round(state);
   if (current.round_end < current.round_start) stop_clock();
@@ -150,10 +150,18 @@ void compare_sizes(sized_round_function *round, void *state, size_t base, size_t
   compare_rounds(large_round, small_round, &sizes);
 }
 
+static double in_row_unit(double ns) {
+  return ns / (current.row->unit == MILLISECONDS ? 1e6 : current.row->unit == MICROSECONDS ? 1e3 : 1);
+}
+
 void time_rounds(round_function *library, void *state, size_t samples) {
   const size_t count = full_or_quick(samples, 2);
-  for (size_t i = 0; i < count; i++)
-    current.figures[i] = ns_per_operation(library, state) / (current.row->unit == MICROSECONDS ? 1e3 : 1);
+  for (size_t i = 0; i < count; i++) current.figures[i] = in_row_unit(ns_per_operation(library, state));
+  summarize(count);
+}
+
+void report_times(const double *ns, size_t count) {
+  for (size_t i = 0; i < count; i++) current.figures[i] = in_row_unit(ns[i]);
   summarize(count);
 }
 

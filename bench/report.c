@@ -9,7 +9,7 @@ static const struct {
 } units[] = {
     [TIMES_THE_TIME] = {"x", "time_ratio", 3}, [TIMES_THE_RATE] = {"x", "rate_ratio", 3},
     [NANOSECONDS] = {" ns", "ns", 1},          [MICROSECONDS] = {" us", "us", 0},
-    [KIBIBYTES] = {" KiB", "KiB", 0},
+    [MILLISECONDS] = {" ms", "ms", 1},         [KIBIBYTES] = {" KiB", "KiB", 0},
 };
 
 static const char *verdict(const struct row *row, const struct result *result) {

@@ -55,6 +55,35 @@ void row_stream_pinned(void);
 void row_stream_pageable(void);
 void row_opencl_cpu_stream(void);
 
+/* kernel_speed.c */
+void row_kernel_triad(void);
+void row_kernel_dot(void);
+void row_kernel_stencil(void);
+void row_kernel_nbody(void);
+void row_kernel_histogram(void);
+void row_opencl_cpu_triad(void);
+void row_opencl_cpu_dot(void);
+void row_opencl_cpu_stencil(void);
+void row_opencl_cpu_nbody(void);
+void row_opencl_cpu_histogram(void);
+void row_exact_to_fused(void);
+void row_exact_to_fast(void);
+
+/* automatic_group.c */
+void row_range_odd(void);
+void row_range_prime(void);
+void row_range_2d(void);
+void row_opencl_gpu_odd(void);
+void row_opencl_gpu_prime(void);
+void row_opencl_gpu_2d(void);
+void row_opencl_cpu_odd(void);
+void row_opencl_cpu_prime(void);
+void row_opencl_cpu_2d(void);
+
+/* build_cache.c */
+void row_build_first(void);
+void row_build_cached(void);
+
 /* growth.c */
 void row_live_buffers(void);
 void row_backlog(void);

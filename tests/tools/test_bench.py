@@ -22,7 +22,7 @@ class Bench(InFolder):
         listed = [line.split()[0] for line in run(BENCH, "--help").stdout.partition("Rows:\n")[2].splitlines()]
         self.assertEqual(list(rows), listed)
         for name, row in rows.items():
-            self.assertIn(row["verdict"], ("ran", "skipped") if name == "opencl_gpu_launch" else ("ran",), row)
+            self.assertIn(row["verdict"], ("ran", "skipped") if name.startswith("opencl_gpu_") else ("ran",), row)
             self.assertIn(f"\n{name} ", output)
 
     def test_growth_rows_compare_two_sizes_on_opencl_too(self):
@@ -38,6 +38,13 @@ class Bench(InFolder):
     def test_region_rows_that_need_no_gpu_run_on_opencl(self):
         rows = rows_of(run(BENCH, "--quick", "live_regions", "host_task_memory", INTEROP_DEVICE="opencl:cpu").stdout)
         self.assertEqual([(row["verdict"], row["devices"][:7]) for row in rows.values()], [("ran", "opencl:")] * 2)
+
+    @needs_cuda_double
+    def test_the_rows_of_builds_leave_the_users_cache_alone(self):
+        cache = self.folder / "cache"
+        rows = rows_of(run(BENCH, "--quick", "build_*", INTEROP_CACHE=cache).stdout)
+        self.assertEqual([(row["verdict"], row["unit"]) for row in rows.values()], [("ran", "ms")] * 2)
+        self.assertFalse(cache.exists())
 
     def bytes_moved(self, row):
         """By the library's side of a quick row, for each pair of backends."""
