@@ -42,6 +42,25 @@ TEST(devices, have_fp64_if_a_kernel_with_doubles_builds) {
               interop_device_get_info(test_device())->has_fp64 ? INTEROP_OK : INTEROP_ERROR_BUILD);
 }
 
+TEST(devices, give_the_largest_subgroup_that_a_kernel_sees) {
+  static const char source[] = "INTEROP_KERNEL void largest(INTEROP_GLOBAL uint32_t *x) {\n"
+                               "  interop_atomic_max(x, interop_subgroup_size());\n"
+                               "}\n";
+  const interop_device_info *info = interop_device_get_info(test_device());
+  if (strstr(info->name, "Level Zero test device")) skip_test("the double can't run sub-groups");
+  OWNED(queue) queue = test_queue();
+  OWNED(program) program = build_text(test_context(), INTEROP_FORMAT_PORTABLE, source, NULL);
+  OWNED(kernel) kernel = kernel_of(program, "largest");
+  OWNED(buffer) x = test_buffer(queue, 1, 0);
+  const size_t group = info->max_group_size < WORDS ? info->max_group_size : WORDS;
+  const interop_arg arg = interop_arg_buffer(x, INTEROP_READ_WRITE);
+  ASSERT_OK(interop_queue_launch(queue, kernel, &(interop_range){1, {group}, {group}}, 1, &arg));
+  uint32_t seen = 0;
+  read_now(queue, x, &seen);
+  CHECK(seen >= 1 && seen <= info->subgroup_size);
+  if (info->backend == INTEROP_BACKEND_CUDA) CHECK_EQUAL(seen, info->subgroup_size);
+}
+
 TEST(devices, are_found_again_by_selector_and_by_native_handle) {
   interop_device *devices[MOST_DEVICES];
   for (size_t i = 0, count = list_devices(devices); i < count; i++) {
