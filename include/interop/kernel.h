@@ -7,7 +7,11 @@
 
 INTEROP_DETAIL_BEGIN
 
-/** Looks a kernel up by name. It holds no arguments, so threads can share it. */
+/** Looks a kernel up by name. It holds no arguments, so threads can share it.
+ *
+ *  On CUDA, a kernel that isn't extern "C" can be named as in C++, if it is in source, PTX or a cubin:
+ *  `ns::scale<float>`, or `fill(int *, int)` to pick an overload. Nothing is compiled here, so the source must
+ *  instantiate a template. Unless exactly one kernel matches, the error lists the candidates. */
 interop_status interop_kernel_create(interop_program *program, const char *name, interop_kernel **kernel);
 
 /** Adds a reference and returns `kernel`. Accepts NULL. */

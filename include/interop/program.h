@@ -14,7 +14,7 @@ INTEROP_DETAIL_BEGIN
 typedef enum interop_format {
   INTEROP_FORMAT_PORTABLE = 1, /**< C with the macros of <interop/dialect.h>, which the library supplies. */
   INTEROP_FORMAT_OPENCL_C = 2, /**< For OpenCL and Level Zero. */
-  INTEROP_FORMAT_CUDA_C = 3,   /**< For CUDA. Declare kernels extern "C". */
+  INTEROP_FORMAT_CUDA_C = 3,   /**< For CUDA. It can include the toolkit's headers. */
   INTEROP_FORMAT_SPIRV = 4,    /**< For Level Zero, and OpenCL devices that take it. */
   INTEROP_FORMAT_NATIVE = 5    /**< PTX, cubin, fatbin, or a driver's own binary. */
 } interop_format;

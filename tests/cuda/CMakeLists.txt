@@ -22,10 +22,11 @@ embed(${source} add.cu)
 embed(${fatbin} add.fatbin)
 
 set(backend ${PROJECT_SOURCE_DIR}/src/backends/cuda)
-interop_add_suite(cuda_tests suite.c allocation.c capture.c compiler.c contexts.c conversions.c express.c faults.c
+interop_add_suite(cuda_tests suite.c allocation.c capture.c compiler.c contexts.c conversions.c cpp.c express.c faults.c
                   graphs.c green.c host_transfers.c overlap.c ownership.c parameters.c pending_releases.c programs.c
                   properties.c reset.c sharing.c staging.c streaming.c streams.c two_gpus.c write_backs.c
-                  ${backend}/options.c ${backend}/overlap.c ${backend}/parameters.c)
+                  ${backend}/cpp_name.c ${backend}/options.c ${backend}/overlap.c ${backend}/parameters.c
+                  ${backend}/toolkit.c ${PROJECT_SOURCE_DIR}/src/code/token.c)
 target_compile_definitions(cuda_tests PRIVATE NVRTC_12_DOUBLE_DIR="${CUDA_DOUBLE_DIR}/lib")
 if(NOT INTEROP_ABI_BREAK)
   target_sources(cuda_tests PRIVATE old_abi.c two_abis.c)

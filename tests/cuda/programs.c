@@ -26,20 +26,7 @@ struct image {
   char bytes[IMAGE_CAPACITY];
 };
 
-#define NVRTC(name, ...)                                                                                               \
-  do {                                                                                                                 \
-    __typeof__(name) *function = NULL; /* NOLINT(bugprone-macro-parentheses) */                                        \
-    raw_find_symbol("libnvrtc.so.13", #name, (void *)&function);                                                       \
-    CHECK_EQUAL(function(__VA_ARGS__), NVRTC_SUCCESS);                                                                 \
-  } while (0)
-
 static struct image ptx, cubin, fatbin;
-
-/* Once it is loaded, it is what dlopen finds under its name. */
-static void use_real_nvrtc(void) {
-  const char *path = getenv("INTEROP_TEST_REAL_NVRTC");
-  if (fake && !(path && dlopen(path, RTLD_NOW))) cr_skip_test("needs NVRTC 13's path in INTEROP_TEST_REAL_NVRTC");
-}
 
 static void compile_images(void) {
   int major = 0, minor = 0;
@@ -141,12 +128,15 @@ Test(provoking_programs, truncated_ptx_fails_with_the_drivers_log) {
   check_runs(ptx.bytes, ptx.size);
 }
 
-Test(provoking_programs, a_kernel_without_extern_c_is_not_found_and_the_message_says_why) {
-  static const char source[] = "__global__ void mangled(int *x) { *x = 1; }";
+Test(programs, a_wrapped_module_has_no_binary_to_give) {
+  CUmodule module = NULL;
   interop_program *program = NULL;
-  interop_kernel *kernel = NULL;
-  ASSERT_OK(interop_program_create(test_context(), INTEROP_FORMAT_CUDA_C, source, strlen(source), NULL, &program));
-  ASSERT_ERROR(INVALID_ARGUMENT, "extern \"C\"", interop_kernel_create(program, "mangled", &kernel));
+  size_t total = 0;
+  compile_images();
+  enter_primary();
+  CU(cuModuleLoadData(&module, cubin.bytes));
+  ASSERT_OK(interop_cuda_program_make_from_native(NULL, test_device(), module, INTEROP_TRANSFER, &program));
+  ASSERT_ERROR(UNSUPPORTED, "CUmodule", interop_program_get_binary(program, test_device(), 0, NULL, &total));
   interop_program_release(program);
 }
 

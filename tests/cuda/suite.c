@@ -16,6 +16,12 @@ void require_double(void) {
   if (!fake) cr_skip_test("needs the controls of the driver double");
 }
 
+/* Once it is loaded, it is what dlopen finds under its name. */
+void use_real_nvrtc(void) {
+  const char *path = getenv("INTEROP_TEST_REAL_NVRTC");
+  if (fake && !(path && dlopen(path, RTLD_NOW))) cr_skip_test("needs NVRTC 13's path in INTEROP_TEST_REAL_NVRTC");
+}
+
 interop_device *cuda_device(int ordinal) {
   interop_device *device = NULL;
   int count = 0;

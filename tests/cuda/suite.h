@@ -30,6 +30,15 @@ CUstream stream_of(interop_queue *queue);
 CUdeviceptr address_of(interop_buffer *buffer, interop_queue *queue, uint32_t access);
 void run_native(interop_queue *queue, int (*run)(interop_queue *, void *), interop_buffer *buffer);
 
+/* Has the library, and NVRTC() below, use the real NVRTC on the double too. Skips the test if there is none. */
+void use_real_nvrtc(void);
+#define NVRTC(name, ...)                                                                                               \
+  do {                                                                                                                 \
+    __typeof__(name) *function = NULL; /* NOLINT(bugprone-macro-parentheses) */                                        \
+    raw_find_symbol("libnvrtc.so.13", #name, (void *)&function);                                                       \
+    CHECK_EQUAL(function(__VA_ARGS__), NVRTC_SUCCESS);                                                                 \
+  } while (0)
+
 CUcontext current_context(void);
 CUcontext enter_primary(void); /* of the device under test; stays retained */
 CUcontext new_context(void);   /* on that device, and not current */

@@ -7,20 +7,12 @@
 
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 enum { FIRST_TO_OVERLAP = 90, FIRST_WITH_CACHE = 12090 };
 
 static interop_status run_compiler(const struct compiler *rtc, nvrtcProgram program, const struct source *source,
-                                   int architecture, bool has_waits) {
-  /* Machine code if the compiler knows the device, else PTX that the driver can finish. */
-  char target[48];
-  (void)snprintf(target, sizeof target, "--gpu-architecture=%s_%d", rtc->target == architecture ? "sm" : "compute",
-                 rtc->target);
-  const struct options_wanted wanted = {.target = target,
-                                        .precision = source->precision,
-                                        .has_waits = has_waits,
-                                        .is_portable = source->format == INTEROP_FORMAT_PORTABLE,
-                                        .has_cache = rtc->version >= FIRST_WITH_CACHE};
+                                   struct options_wanted wanted) {
   int count;
   const char **options = options_for_nvrtc(source->options, wanted, &count);
   if (!options) return FAIL_NO_MEMORY();
@@ -56,23 +48,53 @@ static interop_status take_image(const struct compiler *rtc, nvrtcProgram progra
   return status;
 }
 
-interop_status cuda_compile(const struct source *source, struct cuda_device *device, struct cuda_driver_traits driver,
-                            struct cuda_image **image, char **log) {
-  const struct compiler *rtc;
-  TRY(compiler_find(device, driver.version, &rtc));
+static interop_status compile_once(const struct compiler *rtc, const struct source *source,
+                                   struct options_wanted wanted, struct cuda_image **image, char **log) {
   nvrtcProgram program;
-  const bool has_waits = source->format == INTEROP_FORMAT_PORTABLE && device->architecture >= FIRST_TO_OVERLAP &&
-                         driver.records_overlap && feature_is_enabled(FEATURE_OVERLAP);
   TRY(NVRTC(rtc, CreateProgram, &program, source->code, "source", 0, NULL, NULL));
-  interop_status status = run_compiler(rtc, program, source, device->architecture, has_waits);
+  interop_status status = run_compiler(rtc, program, source, wanted);
   size_t size;
   if (rtc->GetProgramLogSize(program, &size) == NVRTC_SUCCESS && (*log = calloc(size + 1, 1)))
     rtc->GetProgramLog(program, *log);
   if (status == INTEROP_OK)
-    status = take_image(rtc, program, has_waits, image);
+    status = take_image(rtc, program, wanted.has_waits, image);
   else if (*log)
     error_record(status, INTEROP_BACKEND_CUDA, interop_last_error()->native_code, "%s:\n%s",
                  interop_last_error()->message, *log);
   rtc->DestroyProgram(&program);
   return status;
+}
+
+/* The toolkit's folders would change what __has_include says, and so the meaning of source that builds without them.
+ * A missing header stops the compiler at once, so it costs little to try that first. */
+static interop_status compile(const struct compiler *rtc, int architecture, const struct source *source,
+                              struct options_wanted wanted, struct cuda_image **image, char **log) {
+  /* Machine code if the compiler knows the device, else PTX that the driver can finish. */
+  char target[48];
+  (void)snprintf(target, sizeof target, "--gpu-architecture=%s_%d", rtc->target == architecture ? "sm" : "compute",
+                 rtc->target);
+  wanted.target = target;
+  wanted.has_cache = rtc->version >= FIRST_WITH_CACHE;
+  if (!wanted.is_portable && (strstr(source->code, "include") || strstr(source->options, "include"))) {
+    const interop_status status = QUIETLY(compile_once(rtc, source, wanted, image, log));
+    if (status == INTEROP_OK) return status;
+    free(*log);
+    *log = NULL;
+    if (status != INTEROP_ERROR_BUILD) return FAIL_NO_MEMORY();
+    wanted.folders = rtc->header_folders;
+  }
+  return compile_once(rtc, source, wanted, image, log);
+}
+
+interop_status cuda_compile(const struct source *source, struct cuda_device *device, struct cuda_driver_traits driver,
+                            struct cuda_image **image, char **log) {
+  const bool is_portable = source->format == INTEROP_FORMAT_PORTABLE;
+  const struct options_wanted wanted = {.precision = source->precision,
+                                        .is_portable = is_portable,
+                                        .has_waits = is_portable && device->architecture >= FIRST_TO_OVERLAP &&
+                                                     driver.records_overlap && feature_is_enabled(FEATURE_OVERLAP)};
+  const struct compiler *rtc;
+  *log = NULL;
+  TRY(compiler_find(device, driver.version, &rtc));
+  return compile(rtc, device->architecture, source, wanted, image, log);
 }

@@ -17,8 +17,9 @@ struct compiler {
   NVRTC_SYMBOLS(DECLARE)
 #undef DECLARE
   void *library;
-  int version; /* numbered like the driver's: 12080 for 12.8 */
-  int target;  /* the device's architecture, or the newest older one that this NVRTC knows */
+  const char **header_folders; /* of its toolkit; see toolkit.h */
+  int version;                 /* numbered like the driver's: 12080 for 12.8 */
+  int target;                  /* the device's architecture, or the newest older one that this NVRTC knows */
 };
 
 /* Gives the first NVRTC whose code the driver and the device can run. It is kept for good. */

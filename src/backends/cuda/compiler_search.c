@@ -1,6 +1,7 @@
 /* Finds an NVRTC that fits. A machine often has several, and the newest may be too new for its driver or its GPU. */
 #include "backends/cuda/compiler.h"
 
+#include "backends/cuda/toolkit.h"
 #include "base/process.h"
 
 #include <dlfcn.h>
@@ -111,14 +112,12 @@ static interop_status try_everywhere(struct search *search) {
 }
 
 /* NVRTC opens this library by its bare name, which the loader finds only on its own path, or once it is loaded. */
-static void load_builtins(const struct compiler *compiler) {
-  Dl_info library;
+static void load_builtins(const struct compiler *compiler, const char *nvrtc_file) {
   char file[PATH_MAX];
-  const char *slash =
-      dladdr(dlsym(compiler->library, "nvrtcVersion"), &library) ? strrchr(library.dli_fname, '/') : NULL;
+  const char *slash = strrchr(nvrtc_file, '/');
   if (!slash) return;
-  (void)snprintf(file, sizeof file, "%.*s/libnvrtc-builtins.so.%d.%d", (int)(slash - library.dli_fname),
-                 library.dli_fname, major_of(compiler->version), minor_of(compiler->version));
+  (void)snprintf(file, sizeof file, "%.*s/libnvrtc-builtins.so.%d.%d", (int)(slash - nvrtc_file), nvrtc_file,
+                 major_of(compiler->version), minor_of(compiler->version));
   (void)dlopen(file, RTLD_NOW | RTLD_LOCAL); /* if it is elsewhere NVRTC finds it, or says so in the log */
 }
 
@@ -130,9 +129,12 @@ static interop_status search_for(struct cuda_device *device, int driver_version)
                        "no NVRTC was found that fits sm_%d and a driver of CUDA %d.%d%s; to compile source, install "
                        "one (cuda-nvrtc, or nvidia-cuda-nvrtc from pip) or set CUDA_HOME, or else give PTX or a cubin",
                        device->architecture, major_of(driver_version), minor_of(driver_version), search.rejected);
-  if (!(device->compiler = malloc(sizeof *device->compiler))) return FAIL_NO_MEMORY();
+  Dl_info library;
+  const char *file = dladdr(dlsym(search.best.library, "nvrtcVersion"), &library) ? library.dli_fname : "";
+  if (!(search.best.header_folders = toolkit_header_folders(file))) return FAIL_NO_MEMORY();
+  if (!(device->compiler = malloc(sizeof *device->compiler))) return free(search.best.header_folders), FAIL_NO_MEMORY();
   *device->compiler = search.best;
-  load_builtins(device->compiler);
+  load_builtins(device->compiler, file);
   return INTEROP_OK;
 }
 

@@ -188,8 +188,9 @@ bool cuda_transfer_blocks(const struct stream *stream, const struct transfer *tr
 
 /* A module's `state`, unless it was adopted: its code, which the driver doesn't give back. */
 struct cuda_image {
-  struct cuda_image *next; /* for another architecture */
-  int architecture;        /* 0 if the user gave it, for every device */
+  struct cuda_image *next;             /* for another architecture */
+  int architecture;                    /* 0 if the user gave it, for every device */
+  _Atomic(struct kernel_name *) names; /* NULL until a kernel is named as in C++ */
   size_t size;
   alignas(max_align_t) char bytes[]; /* followed by a list from overlap_list_kernels */
 };

@@ -41,8 +41,11 @@ static bool is_given(const char *const *options, int count, const char *long_nam
 }
 
 const char **options_for_nvrtc(const char *users, struct options_wanted wanted, int *count) {
-  const size_t size = strlen(users) + 1, capacity = size / 2 + OWN_OPTIONS + 1;
-  const char **options = malloc(capacity * sizeof *options + size);
+  size_t folder_count = 0, folder_bytes = 0;
+  while (wanted.folders && wanted.folders[folder_count])
+    folder_bytes += sizeof "-I" + strlen(wanted.folders[folder_count++]);
+  const size_t size = strlen(users) + 1, capacity = size / 2 + OWN_OPTIONS + folder_count + 1;
+  const char **options = malloc(capacity * sizeof *options + size + folder_bytes);
   if (!options) return NULL;
   const int given = split(users, (char *)(options + capacity), options);
   const char **next = options + given;
@@ -58,6 +61,11 @@ const char **options_for_nvrtc(const char *users, struct options_wanted wanted, 
     if (!is_given(options, given, "--device-as-default-execution-space", "-default-device"))
       *next++ = "--device-as-default-execution-space";
     *next++ = "-Drestrict=__restrict__";
+  }
+  char *text = (char *)(options + capacity) + size;
+  for (size_t i = 0; i < folder_count; i++) {
+    *next++ = text;
+    text = stpcpy(stpcpy(text, "-I"), wanted.folders[i]) + 1;
   }
   *next = NULL;
   *count = (int)(next - options);

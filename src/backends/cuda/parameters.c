@@ -1,5 +1,6 @@
 #include "backends/cuda/parameters.h"
 
+#include "base/error.h"
 #include "base/text.h"
 
 #include <elf.h>
@@ -54,6 +55,25 @@ static struct image_parameters in_cubin(const char *cubin, size_t size, const ch
   return unknown;
 }
 
+static interop_status visit_in_cubin(const char *cubin, size_t size, kernel_visitor *visit, void *data) {
+  enum { IS_KERNEL = 0x10 };
+  Elf64_Ehdr header;
+  Elf64_Shdr table = {0}, names;
+  Elf64_Sym symbol;
+  if (!read_at(cubin, size, 0, &header, sizeof header)) return INTEROP_OK;
+  for (size_t i = 0; !read_section(cubin, size, &header, i, &table) || table.sh_type != SHT_SYMTAB; i++)
+    if (i >= header.e_shnum) return INTEROP_OK;
+  if (!read_section(cubin, size, &header, table.sh_link, &names)) return INTEROP_OK;
+  for (size_t at = 0; read_at(cubin + table.sh_offset, table.sh_size, at, &symbol, sizeof symbol);
+       at += sizeof symbol) {
+    if (ELF64_ST_TYPE(symbol.st_info) != STT_FUNC || !(symbol.st_other & IS_KERNEL) || symbol.st_name >= names.sh_size)
+      continue;
+    const char *name = cubin + names.sh_offset + symbol.st_name;
+    TRY(visit(name, strnlen(name, names.sh_size - symbol.st_name), data));
+  }
+  return INTEROP_OK;
+}
+
 struct token {
   const char *start;
   size_t length; /* 0 at the end */
@@ -89,6 +109,22 @@ static struct image_parameters in_ptx(const char *ptx, const char *kernel) {
   return found;
 }
 
+static interop_status visit_in_ptx(const char *ptx, kernel_visitor *visit, void *data) {
+  bool is_external = false;
+  for (struct token token = {ptx, 0}; (token = token_after(token)).length; is_external = token_is(token, ".extern")) {
+    if (!token_is(token, ".entry") || is_external) continue;
+    const struct token name = token_after(token);
+    TRY(visit(name.start, name.length, data));
+  }
+  return INTEROP_OK;
+}
+
+static bool is_cubin(const char *image, size_t size) { return size >= SELFMAG && memcmp(image, ELFMAG, SELFMAG) == 0; }
+
 struct image_parameters parameters_in_image(const char *image, size_t size, const char *kernel) {
-  return size >= SELFMAG && memcmp(image, ELFMAG, SELFMAG) == 0 ? in_cubin(image, size, kernel) : in_ptx(image, kernel);
+  return is_cubin(image, size) ? in_cubin(image, size, kernel) : in_ptx(image, kernel);
+}
+
+interop_status parameters_visit_kernels(const char *image, size_t size, kernel_visitor *visit, void *data) {
+  return is_cubin(image, size) ? visit_in_cubin(image, size, visit, data) : visit_in_ptx(image, visit, data);
 }

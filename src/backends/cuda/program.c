@@ -1,7 +1,9 @@
 #include "backends/cuda/driver.h"
 
+#include "backends/cuda/kernel_names.h"
 #include "backends/cuda/overlap.h"
 #include "backends/cuda/parameters.h"
+#include "base/binary.h"
 #include "base/text.h"
 
 #include <elf.h>
@@ -27,8 +29,8 @@ static interop_status load(const struct place *place, const void *image, void **
                      : status;
 }
 
-static const struct cuda_image *image_for(const struct module *module, size_t index) {
-  const struct cuda_image *image = module->state;
+static struct cuda_image *image_for(const struct module *module, size_t index) {
+  struct cuda_image *image = module->state;
   while (image && image->architecture && image->architecture != cuda_device_of(&module->places[index])->architecture)
     image = image->next;
   return image;
@@ -78,7 +80,10 @@ interop_status cuda_module_build(struct module *module, const struct source *sou
 }
 
 void cuda_module_destroy(struct module *module) {
-  for (struct cuda_image *image; (image = module->state); free(image)) module->state = image->next;
+  for (struct cuda_image *image; (image = module->state); free(image)) {
+    module->state = image->next;
+    kernel_names_free(image->names);
+  }
   for (size_t i = 0; module->owned && i < module->place_count; i++) {
     if (!module->natives[i]) continue;
     CUDA_SCOPE(&module->places[i], true);
@@ -96,31 +101,53 @@ interop_status cuda_module_get_binary(const struct module *module, size_t index,
   return INTEROP_OK;
 }
 
+static interop_status find_mangled(struct cuda_image *image, const char *name, const char **mangled) {
+  if (!atomic_load(&image->names)) {
+    struct kernel_name *names, *none = NULL;
+    TRY(kernel_names_read(image->bytes, image->size, &names));
+    if (!atomic_compare_exchange_strong(&image->names, &none, names)) kernel_names_free(names);
+  }
+  return kernel_names_find(atomic_load(&image->names), name, mangled);
+}
+
+static interop_status get_function(const struct module *module, size_t index, const char *name, CUfunction *found) {
+  CUDA_ENTER(&module->places[index]);
+  const CUresult code = *name ? cu.ModuleGetFunction(found, module->natives[index], name) : CUDA_ERROR_NOT_FOUND;
+  if (code != CUDA_ERROR_NOT_FOUND) return cuda_check("cuModuleGetFunction", code);
+  struct cuda_image *image = image_for(module, index);
+  if (!image || binary_find_kind(image->bytes, image->size) == BINARY_FATBIN)
+    return FAIL_NATIVE(INTEROP_ERROR_INVALID_ARGUMENT, INTEROP_BACKEND_CUDA, code,
+                       "the program has no kernel with the name \"%.200s\"; in a fatbin or a wrapped module, one that "
+                       "isn't extern \"C\" goes by its mangled name",
+                       name);
+  const char *mangled;
+  TRY(find_mangled(image, name, &mangled));
+  return CUDA(ModuleGetFunction, found, module->natives[index], mangled);
+}
+
 interop_status cuda_function_create(struct function *function, const char *name) {
-  const struct module *module = function->module;
-  for (size_t i = 0; i < module->place_count; i++) {
-    if (!module->natives[i]) continue;
-    CUDA_ENTER(&module->places[i]);
-    CUfunction found;
-    const CUresult code = cu.ModuleGetFunction(&found, module->natives[i], name);
-    if (code == CUDA_ERROR_NOT_FOUND || !*name)
-      return FAIL_NATIVE(INTEROP_ERROR_INVALID_ARGUMENT, INTEROP_BACKEND_CUDA, code,
-                         "the program has no kernel with the name \"%.200s\"; in CUDA C, declare it extern \"C\"",
-                         name);
-    TRY(cuda_check("cuModuleGetFunction", code));
+  for (size_t i = 0; i < function->module->place_count; i++) {
+    CUfunction found = NULL;
+    if (function->module->natives[i]) TRY(get_function(function->module, i, name, &found));
     function->natives[i] = found;
   }
   return INTEROP_OK;
 }
 
-static struct image_parameters parameters_of(const struct function *function) {
-  const struct cuda_image *image = function->module->state;
-  return image ? parameters_in_image(image->bytes, image->size, function->name) : (struct image_parameters){0};
+static interop_status find_parameters(const struct function *function, struct image_parameters *found) {
+  struct cuda_image *image = function->module->state;
+  *found = image ? parameters_in_image(image->bytes, image->size, function->name) : (struct image_parameters){0};
+  if (!image || found->is_known || !atomic_load(&image->names)) return INTEROP_OK;
+  const char *mangled = NULL;
+  const interop_status status = QUIETLY(find_mangled(image, function->name, &mangled));
+  if (mangled) *found = parameters_in_image(image->bytes, image->size, mangled);
+  return status == INTEROP_ERROR_OUT_OF_MEMORY ? FAIL_NO_MEMORY() : INTEROP_OK;
 }
 
 /* Before CUDA 12.4 the driver tells nothing. The count is what shows whether local arguments have parameters. */
 static interop_status count_parameters(struct function *function) {
-  const struct image_parameters found = parameters_of(function);
+  struct image_parameters found;
+  TRY(find_parameters(function, &found));
   if (!found.is_known) return INTEROP_OK;
   if (!(function->parameters = malloc((found.count + 1) * sizeof *function->parameters))) return FAIL_NO_MEMORY();
   for (size_t i = 0; i < found.count; i++) function->parameters[i] = (struct parameter){.kinds = PARAMETER_ANY};
@@ -134,7 +161,9 @@ static interop_status count_parameters(struct function *function) {
 static interop_status read_parameters(struct function *function, CUfunction native) {
   struct parameter found[INTEROP_MAX_ARGS + 1];
   const struct cuda_image *image = function->module->state;
-  const size_t block = image && image->bytes[0] == ELFMAG0 ? parameters_of(function).bytes : 0;
+  struct image_parameters listed = {0};
+  if (image && image->bytes[0] == ELFMAG0) TRY(find_parameters(function, &listed));
+  const size_t block = listed.bytes;
   size_t count = 0, end = 0;
   bool packs = true;
   for (; count <= INTEROP_MAX_ARGS && (block == 0 || end != block); count++) {

@@ -1,4 +1,4 @@
-/* The NVRTC double's cubins: an ELF header, the PTX, each kernel's attributes, and the table of sections. */
+/* The NVRTC double's cubins: an ELF header, the PTX, each kernel's attributes, its symbol, and the sections. */
 #include "cubin.h"
 #include "kernel_abi.h"
 
@@ -7,7 +7,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { KERNEL_LIMIT = 256, NAME_CAPACITY = 256 };
+enum { KERNEL_LIMIT = 256, NAME_CAPACITY = 256, IS_KERNEL = 0x10 };
 
 /* A real record goes on with the parameter's position and size. */
 static void write_attributes(FILE *cubin, void *library, const char *kernel) {
@@ -21,7 +21,8 @@ static void write_attributes(FILE *cubin, void *library, const char *kernel) {
 static size_t position(FILE *file) { return (size_t)ftell(file); }
 
 char *cubin_make(const char *ptx, const char *library_path, int architecture, int abi, size_t *size) {
-  Elf64_Shdr sections[2 + KERNEL_LIMIT] = {0};
+  Elf64_Shdr sections[2 + KERNEL_LIMIT + 1] = {0};
+  Elf64_Sym symbols[KERNEL_LIMIT];
   Elf64_Ehdr header = {
       .e_ident = {ELFMAG0, ELFMAG1, ELFMAG2, ELFMAG3, ELFCLASS64, ELFDATA2LSB, EV_CURRENT, [EI_ABIVERSION] = abi},
       .e_type = ET_EXEC,
@@ -44,11 +45,17 @@ char *cubin_make(const char *ptx, const char *library_path, int architecture, in
        header.e_shnum < 2 + KERNEL_LIMIT && sscanf(names, "%255s%n", kernel, &length) == 1; names += length) {
     Elf64_Shdr *section = &sections[header.e_shnum++];
     *section = (Elf64_Shdr){.sh_name = (unsigned)position(cubin), .sh_type = SHT_LOPROC};
+    symbols[header.e_shnum - 3] = (Elf64_Sym){
+        .st_name = section->sh_name + (unsigned)strlen(".nv.info."), .st_info = STT_FUNC, .st_other = IS_KERNEL};
     (void)fprintf(cubin, ".nv.info.%s%c", kernel, '\0');
     section->sh_offset = position(cubin);
     write_attributes(cubin, library, kernel);
     section->sh_size = position(cubin) - section->sh_offset;
   }
+  const size_t symbols_size = (header.e_shnum - 2U) * sizeof *symbols;
+  sections[header.e_shnum++] =
+      (Elf64_Shdr){.sh_type = SHT_SYMTAB, .sh_offset = position(cubin), .sh_size = symbols_size, .sh_link = 1};
+  (void)fwrite(symbols, 1, symbols_size, cubin);
   header.e_shoff = position(cubin);
   sections[1] = (Elf64_Shdr){.sh_type = SHT_STRTAB, .sh_size = header.e_shoff};
   (void)fwrite(sections, sizeof *sections, header.e_shnum, cubin);
