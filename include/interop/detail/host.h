@@ -1,5 +1,6 @@
 /* The dialect in host C and C++. Kernels compile but nothing runs them: each is a lone work-item. */
 
+/* NOLINTBEGIN(bugprone-macro-parentheses): types */
 #define INTEROP_DETAIL_ON_DEVICE 0
 #define INTEROP_DETAIL_HAS_DOUBLE 1
 #define INTEROP_DETAIL_HAS_ATOMICS_64 1
@@ -70,3 +71,4 @@ INTEROP_DETAIL_INTEGER_ATOMICS(unsigned long long, ull_)
   INTEROP_DETAIL_ATOMIC_LOOP(type, tag, INTEROP_DETAIL_atomic_add, old_ + value_)
 INTEROP_DETAIL_REAL_ATOMICS(float, f_)
 INTEROP_DETAIL_REAL_ATOMICS(double, d_)
+/* NOLINTEND(bugprone-macro-parentheses) */

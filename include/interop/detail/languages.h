@@ -52,6 +52,10 @@ typedef unsigned long uint64_t;
 
 #ifdef __cplusplus
 extern "C++" {
+#ifndef __CUDACC__
+#pragma GCC diagnostic push
+#pragma GCC diagnostic ignored "-Wold-style-cast"
+#endif
 #endif
 
 #if defined(INTEROP_DETAIL_OPENCL)
@@ -76,6 +80,9 @@ extern "C++" {
 #include <interop/detail/vectors.h>
 
 #ifdef __cplusplus
+#ifndef __CUDACC__
+#pragma GCC diagnostic pop
+#endif
 }
 #endif
 

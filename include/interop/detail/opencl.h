@@ -12,6 +12,13 @@
 #define INTEROP_DETAIL_HAS_DOUBLE 0
 #endif
 
+/* No device has both vendors' extensions. A compiler that claims them, as Oclgrind's does, claims all that it knows. */
+#if defined(cl_intel_subgroups) && defined(cl_amd_media_ops)
+#define INTEROP_DETAIL_CLAIMS_ALL
+#endif
+
+#define register /* which OpenCL C has dropped */
+
 #define INTEROP_DETAIL_ON_DEVICE 1
 #define INTEROP_DETAIL_BY_LANGUAGE(opencl, cuda, host) opencl
 #define INTEROP_DETAIL_OVERLOADED static inline __attribute__((__overloadable__, __always_inline__, __unused__))
@@ -28,7 +35,10 @@
 
 /* PoCL 7.1 miscompiles its own choice between the dimensions, if a loop makes that choice. */
 #ifdef POCL_DEVICE_ADDRESS_BITS
-#define INTEROP_DETAIL_ASK(query) dimension_ == 0 ? query(0) : dimension_ == 1 ? query(1) : query(2)
+static inline size_t INTEROP_DETAIL_pick(uint dimension_, size_t x_, size_t y_, size_t z_) {
+  return dimension_ == 0 ? x_ : dimension_ == 1 ? y_ : z_;
+}
+#define INTEROP_DETAIL_ASK(query) INTEROP_DETAIL_pick(dimension_, query(0), query(1), query(2))
 #else
 #define INTEROP_DETAIL_ASK(query) query(dimension_)
 #endif
@@ -44,17 +54,21 @@ INTEROP_DETAIL_QUERY(INTEROP_DETAIL_group_count, get_num_groups)
 INTEROP_DETAIL_FUNCTION void INTEROP_DETAIL_barrier(void) { barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE); }
 
 /* The fence of OpenCL 1.2 need only hold within a group, so it is the last choice. */
-INTEROP_DETAIL_FUNCTION void INTEROP_DETAIL_fence(void) {
 #if defined(__NV_CL_C_VERSION)
-  __asm__ __volatile__("membar.gl;" ::: "memory");
+#define INTEROP_DETAIL_FENCE __asm__ __volatile__("membar.gl;" ::: "memory")
 #elif defined(__x86_64__) || defined(__aarch64__)
-  __sync_synchronize();
+#define INTEROP_DETAIL_FENCE __sync_synchronize()
 #elif __OPENCL_C_VERSION__ == 200 || (__OPENCL_C_VERSION__ > 200 && defined(__opencl_c_atomic_scope_device))
-  atomic_work_item_fence(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE, memory_order_acq_rel, memory_scope_device);
+#define INTEROP_DETAIL_FENCE                                                                                           \
+  atomic_work_item_fence(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE, memory_order_acq_rel, memory_scope_device)
+#elif defined(__SPIR__) && defined(cl_intel_subgroups) && !defined(INTEROP_DETAIL_CLAIMS_ALL)
+/* Intel's compilers take SPIR-V's instruction: for the device (1), in one order (0x10), on both memories (0x300). */
+void __attribute__((__overloadable__)) __spirv_MemoryBarrier(int, int);
+#define INTEROP_DETAIL_FENCE __spirv_MemoryBarrier(1, 0x310)
 #else
-  mem_fence(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
+#define INTEROP_DETAIL_FENCE mem_fence(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE)
 #endif
-}
+INTEROP_DETAIL_FUNCTION void INTEROP_DETAIL_fence(void) { INTEROP_DETAIL_FENCE; }
 
 /* C's float functions. A scalar of any type converts to float, and OpenCL's own vectors of floats stay vectors. */
 #define INTEROP_DETAIL_MATH_1(type, name, builtin)                                                                     \

@@ -1,8 +1,7 @@
 /* Sub-groups in OpenCL C. The standard ones are declared only from version 2.0 on, and Intel's in every version. */
 
-/* No device has both vendors' extensions. A compiler that claims them, as Oclgrind's does, wasn't told about its
- * device. */
-#if !defined(INTEROP_NO_SUBGROUPS) && !(defined(cl_intel_subgroups) && defined(cl_amd_media_ops)) &&                   \
+/* PoCL's need the whole group to take part: 7.1 skips a branch that only one sub-group takes, if it has a sum in it. */
+#if !defined(INTEROP_NO_SUBGROUPS) && !defined(INTEROP_DETAIL_CLAIMS_ALL) && !defined(POCL_DEVICE_ADDRESS_BITS) &&     \
     (defined(cl_intel_subgroups) ||                                                                                    \
      (__OPENCL_C_VERSION__ >= 200 && (defined(cl_khr_subgroups) || defined(__opencl_c_subgroups))))
 #define INTEROP_DETAIL_HAS_SUBGROUPS 1

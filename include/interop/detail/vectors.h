@@ -1,6 +1,7 @@
 /* Vectors are plain structs in every language, so that they allow the same things everywhere. Their alignment lets a
  * device load one at once, and stops at the 16 bytes that malloc and local arguments have. */
 
+/* NOLINTBEGIN(bugprone-macro-parentheses): types */
 #define INTEROP_DETAIL_VECTORS(type, two, make_two, four, make_four)                                                   \
   typedef struct __attribute__((__aligned__(2 * sizeof(type)))) two {                                                  \
     type x, y;                                                                                                         \
@@ -16,6 +17,7 @@
     const four vector_ = {x_, y_, z_, w_};                                                                             \
     return vector_;                                                                                                    \
   }
+/* NOLINTEND(bugprone-macro-parentheses) */
 
 INTEROP_DETAIL_VECTORS(int8_t, interop_char2, interop_make_char2, interop_char4, interop_make_char4)
 INTEROP_DETAIL_VECTORS(uint8_t, interop_uchar2, interop_make_uchar2, interop_uchar4, interop_make_uchar4)

@@ -83,11 +83,20 @@ INTEROP_DETAIL_FUNCTION int INTEROP_DETAIL_islessgreater(INTEROP_DETAIL_real x_,
 #define INTEROP_DETAIL_OF_2(type, name, builtin)                                                                       \
   INTEROP_DETAIL_FUNCTION type name(type x_, type y_) { return builtin(x_, y_); }
 
-/* A function with an output takes a pointer into any kind of memory. */
+/* A function with an output takes a pointer into any kind of memory, which not every driver's own does. */
+#define INTEROP_DETAIL_VIA_OWN(type, output, call)                                                                     \
+  output own_;                                                                                                         \
+  const type result_ = call;                                                                                           \
+  *output_ = own_;                                                                                                     \
+  return result_;
 #define INTEROP_DETAIL_WITH_OUTPUTS(space, type, fraction, split, divide)                                              \
-  INTEROP_DETAIL_FUNCTION type fraction(type x_, space int *exponent_) { return frexp(x_, exponent_); }                \
-  INTEROP_DETAIL_FUNCTION type split(type x_, space type *whole_) { return modf(x_, whole_); }                         \
-  INTEROP_DETAIL_FUNCTION type divide(type x_, type y_, space int *quotient_) { return remquo(x_, y_, quotient_); }
+  INTEROP_DETAIL_FUNCTION type fraction(type x_, space int *output_){                                                  \
+      INTEROP_DETAIL_VIA_OWN(type, int, frexp(x_, &own_))} INTEROP_DETAIL_FUNCTION type                                \
+  split(type x_,                                                                                                       \
+        space type *output_){INTEROP_DETAIL_VIA_OWN(type, type, modf(x_, &own_))} INTEROP_DETAIL_FUNCTION type         \
+  divide(type x_, type y_, space int *output_) {                                                                       \
+    INTEROP_DETAIL_VIA_OWN(type, int, remquo(x_, y_, &own_))                                                           \
+  }
 
 /* Past these, every finite number overflows or vanishes. */
 INTEROP_DETAIL_FUNCTION int INTEROP_DETAIL_exponent(long count_) {
