@@ -35,6 +35,18 @@ class Headers(unittest.TestCase):
     def test_all_headers_compile_together(self):
         self.assert_compiles(including(*HEADERS), "-DINTEROP_EXPERIMENTAL")
 
+    def test_the_dialects_overloads_compile_on_the_host_beside_short_macros(self):
+        self.assert_compiles("""#define w 3
+            #define value 1
+            #include <interop/dialect.h>
+            INTEROP_CONSTANT float weights[2] = {w, value};
+            INTEROP_KERNEL void all(int64_t *INTEROP_RESTRICT wide, volatile uint32_t *word, double *real) {
+              interop_atomic_min(wide, interop_mul_hi(*wide, w) + interop_subgroup_sum(interop_clz(*word)));
+              interop_atomic_xor(word, interop_subgroup_shuffle(*word, 0));
+              interop_atomic_add(real, interop_make_float2(weights[0], weights[1]).y);
+            }
+        """)
+
     def test_every_enumerator_is_pinned(self):
         pinned = set(re.findall(r"^VALUE\((\w+),", (HERE / "layout.c").read_text(), re.M))
         declared = {name for _, body in declarations("enum") for name in re.findall(r"(?:^|,)\s*(\w+)", body)}

@@ -1,11 +1,6 @@
-#include "conformance.h"
-
-#include <interop/dialect.h>
+#include "dialect.h"
 
 SUITE(dialect);
-
-/* Compiles the code here as host C, and keeps its text for the device. */
-#define ON_BOTH_SIDES(name, ...) __VA_ARGS__ static const char name[] = #__VA_ARGS__;
 
 /* clang-format off */
 ON_BOTH_SIDES(source,
@@ -64,9 +59,8 @@ ON_BOTH_SIDES(source,
 
 static void launch_dialect(interop_queue *queue, const char *name, interop_range range, size_t count,
                            const interop_arg *args) {
-  OWNED(program) program = build_text(test_context(), INTEROP_FORMAT_PORTABLE, source, NULL);
-  OWNED(kernel) kernel = kernel_of(program, name);
-  ASSERT_OK(interop_queue_launch(queue, kernel, &range, count, args));
+  OWNED(program) program = build_without_warnings(source, NULL);
+  launch_by_name(queue, program, name, range, count, args);
 }
 
 TEST(dialect, functions_give_the_same_answer_on_the_host) {

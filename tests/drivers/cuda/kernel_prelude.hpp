@@ -10,6 +10,7 @@
 #define __forceinline__ inline
 #define __launch_bounds__(...)
 #define NULL 0
+#pragma GCC diagnostic ignored "-Wnarrowing" // the dialect turns NVRTC's warning off
 #define asm(...)
 #define __align__(bytes) __attribute__((aligned(bytes)))
 #define threadIdx (host_kernels::state.thread)
