@@ -161,13 +161,8 @@ static uint32_t check_subgroups(interop_queue *queue, interop_program *program, 
   return reports->size;
 }
 
-static void skip_if_groups_are_small(void) {
-  if (interop_device_get_info(test_device())->max_group_size < MOST_ITEMS / GROUPS) skip_test("groups are too small");
-}
-
 TEST(dialect_groups, subgroups_work_whole_partial_and_in_three_dimensions) {
   if (is_level_zero_double()) skip_test("the double can't run sub-groups");
-  skip_if_groups_are_small();
   OWNED(queue) queue = test_queue();
   OWNED(program) program = build_with_common(subgroup_source, NULL);
   const uint32_t size = check_subgroups(queue, program, 128, 1, 1);
@@ -177,7 +172,6 @@ TEST(dialect_groups, subgroups_work_whole_partial_and_in_three_dimensions) {
 }
 
 TEST(dialect_groups, a_work_item_can_be_its_own_subgroup) {
-  skip_if_groups_are_small();
   OWNED(queue) queue = test_queue();
   OWNED(program) program = build_with_common(subgroup_source, "-DINTEROP_NO_SUBGROUPS");
   CHECK_EQUAL(check_subgroups(queue, program, 5, 7, 3), 1);

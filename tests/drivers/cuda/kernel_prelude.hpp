@@ -162,7 +162,7 @@ inline float __int_as_float(int bits) { return host_kernels::cast_bits<float>(bi
 inline long long __double_as_longlong(double value) { return host_kernels::cast_bits<long long>(value); }
 inline double __longlong_as_double(long long bits) { return host_kernels::cast_bits<double>(bits); }
 
-// With a half's 10 bits of fraction, a number counts from 1024 to 2048 in units of its last place, unless it is subnormal.
+// In units of its last place, a half that isn't subnormal counts from 1024 to 2048.
 extern "C" inline unsigned short __nv_float2half_rn(float value) {
   if (value != value) return 0x7FFF;
   const float size = __builtin_fabsf(value);
@@ -184,7 +184,8 @@ extern "C" inline float __nv_half2float(unsigned short bits) {
 #define HOST_KERNELS_MATH(name, parameters, arguments)                                                                 \
   HOST_KERNELS_FUNCTION(float, name##f, __builtin_##name##f, parameters, arguments)                                    \
   HOST_KERNELS_FUNCTION(double, name, __builtin_##name, parameters, arguments)                                         \
-  template <typename... All, typename = host_kernels::if_floats<All...>> auto name(All... all) { return name##f(all...); }
+  template <typename... All, typename = host_kernels::if_floats<All...>>                                               \
+  auto name(All... all) { return name##f(all...); }
 #define HOST_KERNELS_X(type) (type x)
 #define HOST_KERNELS_X_Y(type) (type x, type y)
 #define HOST_KERNELS_X_Y_Z(type) (type x, type y, type z)
