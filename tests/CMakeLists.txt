@@ -1,3 +1,5 @@
+set_property(DIRECTORY ${PROJECT_SOURCE_DIR} APPEND PROPERTY TEST_INCLUDE_FILES ${CMAKE_CURRENT_SOURCE_DIR}/no_cache.cmake)
+
 find_path(INTEROP_CRITERION_INCLUDE_DIR criterion/criterion.h)
 if(NOT INTEROP_CRITERION_INCLUDE_DIR)
   message(STATUS "libinterop: skipping the tests; install libcriterion-dev and pkg-config to build them")
@@ -6,7 +8,7 @@ endif()
 
 # Each folder may use what those before it define.
 foreach(folder support drivers/cuda drivers/level_zero drivers/opencl unit code conformance cuda level_zero dlpack stress faults tools abi cost
-               leaks)
+               leaks cache)
   add_subdirectory(${folder})
 endforeach()
 

@@ -13,7 +13,8 @@ static const struct {
   const char *name;
   enum feature feature;
 } names[] = {{"graphs", FEATURE_GRAPHS}, {"sharing", FEATURE_SHARING}, {"peer", FEATURE_PEER},
-             {"pools", FEATURE_POOLS},   {"overlap", FEATURE_OVERLAP}, {"staging", FEATURE_STAGING}};
+             {"pools", FEATURE_POOLS},   {"overlap", FEATURE_OVERLAP}, {"staging", FEATURE_STAGING},
+             {"cache", FEATURE_CACHE}};
 
 static uint32_t feature_named(const char *text, size_t length) {
   for (size_t i = 0; i < sizeof names / sizeof *names; i++)
@@ -28,7 +29,8 @@ interop_status settings_parse_disabled(const char *text, uint32_t *features) {
   for (text += strspn(text, separators); *text; text += strspn(text, separators)) {
     const size_t length = strcspn(text, separators);
     const uint32_t feature = feature_named(text, length);
-    REQUIRE(feature, "INTEROP_DISABLE names \"%.*s\"; it takes %s, graphs, sharing, peer, pools, overlap and staging",
+    REQUIRE(feature,
+            "INTEROP_DISABLE names \"%.*s\"; it takes %s, graphs, sharing, peer, pools, overlap, staging and cache",
             text_quoted_length(length), text, BACKEND_NAMES);
     found |= feature;
     text += length;

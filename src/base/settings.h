@@ -11,7 +11,8 @@ enum feature {
   FEATURE_PEER = 1 << 10,
   FEATURE_POOLS = 1 << 11,
   FEATURE_OVERLAP = 1 << 12,
-  FEATURE_STAGING = 1 << 13
+  FEATURE_STAGING = 1 << 13,
+  FEATURE_CACHE = 1 << 14
 };
 
 /* Parses names separated by commas or spaces, in any letter case. */

@@ -4,6 +4,7 @@
 #define CODE_HEADERS_H
 
 #include "base/error.h"
+#include "code/stamp.h"
 
 #include <stdbool.h>
 #include <stddef.h>
@@ -15,6 +16,8 @@ struct header {
   struct header *next;
   const char *text;             /* ends in a NUL and has no byte order mark; NULL if no file is there, or `same_as` */
   const struct header *same_as; /* set if this is only a second path to a listed file */
+  struct stamp stamp;           /* from before the text was read */
+  bool is_system;
   char path[];
 };
 
@@ -28,5 +31,21 @@ struct headers {
 /* `options` are from options_clean. Fails only for lack of memory, and then leaves nothing to free. */
 interop_status headers_find(const char *source, const char *options, struct headers *headers);
 void headers_free(struct headers *headers);
+
+/* A compiler's own headers. Lists end in NULL. */
+struct system_headers {
+  const char *const *folders; /* that it searches unasked */
+  /* They may include macros whose names begin with one of `macros`. Those stand for files at most three levels below
+   * `macro_folder`, or for files that are named elsewhere. All three may be NULL. */
+  const char *const *macros;
+  const char *macro_folder;
+};
+
+/* Like headers_find, but lists those too, and stops as soon as the list is incomplete. */
+interop_status headers_find_all_or_none(const char *source, const char *options, const struct system_headers *system,
+                                        struct headers *headers);
+
+/* Copies the next of some clean options to `to`, without quotes, and with the value of -D, -U or -I joined to it. */
+void headers_read_option(const char **options, char *to);
 
 #endif

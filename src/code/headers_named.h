@@ -6,8 +6,9 @@
 
 enum naming {
   NAMING_END,
-  NAMING_FILE,  /* `name` is what stands between the quotes or the angle brackets */
-  NAMING_MACRO, /* `name` is the first token of something that must be expanded */
+  NAMING_FILE,       /* `name` is what stands between the quotes or the angle brackets */
+  NAMING_MACRO,      /* `name` is the first token of something that must be expanded */
+  NAMING_MACRO_TEST, /* the same, in a __has_include */
   NAMING_OBSCURE
 };
 

@@ -3,6 +3,7 @@
 #include "support.h"
 
 #include <ftw.h>
+#include <glob.h>
 #include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -32,4 +33,14 @@ void write_text_file(const char *path, const char *text) {
   }
   FILE *file = fopen(path, "we");
   CHECK(file && fputs(text, file) >= 0 && fclose(file) == 0);
+}
+
+const char *only_match(const char *pattern) {
+  static char path[PATH_MAX];
+  glob_t found;
+  (void)glob(pattern, 0, NULL, &found);
+  if (found.gl_pathc != 1) fail_test(__FILE__, __LINE__, "%zu files match %s", found.gl_pathc, pattern);
+  snprintf(path, sizeof path, "%s", found.gl_pathv[0]);
+  globfree(&found);
+  return path;
 }

@@ -29,6 +29,9 @@ HOOK(__lsan_default_suppressions, "leak:libpocl\nleak:libLLVM\nleak:libclang-cpp
 HOOK(__tsan_default_suppressions, "race:libLLVM\nrace:libclang-cpp\n"
                                   "race:libpocl\nmutex:libpocl\ndeadlock:libpocl\n")
 
+/* As under CTest (no_cache.cmake), a test that is run by hand stays out of the user's cache of builds. */
+__attribute__((constructor)) static void avoid_build_cache(void) { setenv("INTEROP_CACHE", "/dev/null", 0); }
+
 /* Only a sanitizer's runtime defines this. */
 __attribute__((weak)) void __sanitizer_print_stack_trace(void);
 

@@ -56,7 +56,8 @@ Test(headers, include_the_paths_where_nothing_is) {
   struct headers headers;
   CHECK(headers_find("#include <a.h>", "-Ione", &headers) == INTEROP_OK);
   const struct header *first = headers.first, *second = first->next;
-  CHECK(strcmp(first->path, "a.h") == 0 && strcmp(second->path, "one/a.h") == 0 && !second->next);
+  CHECK(strcmp(first->path, "a.h") == 0 && strcmp(second->path, "one/a.h") == 0);
+  CHECK(strcmp(second->next->path, "include/a.h") == 0 && !second->next->next);
   CHECK(!first->text && !second->text && headers.is_complete);
   headers_free(&headers);
 }

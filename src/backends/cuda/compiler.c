@@ -1,6 +1,7 @@
 /* Compiles source with NVRTC. */
 #include "backends/cuda/compiler.h"
 
+#include "backends/cuda/compiler_cache.h"
 #include "backends/cuda/options.h"
 #include "backends/cuda/overlap.h"
 #include "base/settings.h"
@@ -86,6 +87,23 @@ static interop_status compile(const struct compiler *rtc, int architecture, cons
   return compile_once(rtc, source, wanted, image, log);
 }
 
+static interop_status find_or_compile(struct cache *cache, const struct source *source, struct cuda_device *device,
+                                      int driver_version, struct options_wanted wanted, struct cuda_image **image,
+                                      char **log) {
+  const size_t without_compiler = cache->key.size;
+  struct cached_build build;
+  if (cache_is_on(cache)) compiler_describe_search(driver_version, &cache->key);
+  if (cache_find(cache, &build)) return compiler_cache_unpack(build, image, log);
+  const struct compiler *rtc;
+  TRY(compiler_find(device, driver_version, &rtc));
+  cache->key.size = without_compiler; /* the files may have changed before they were loaded */
+  compiler_describe_search(driver_version, &cache->key);
+  compiler_cache_watch(cache, source, wanted.is_portable ? NULL : rtc->header_folders);
+  TRY(compile(rtc, device->architecture, source, wanted, image, log));
+  if (*log) compiler_cache_store(cache, *image, *log);
+  return INTEROP_OK;
+}
+
 interop_status cuda_compile(const struct source *source, struct cuda_device *device, struct cuda_driver_traits driver,
                             struct cuda_image **image, char **log) {
   const bool is_portable = source->format == INTEROP_FORMAT_PORTABLE;
@@ -93,8 +111,12 @@ interop_status cuda_compile(const struct source *source, struct cuda_device *dev
                                         .is_portable = is_portable,
                                         .has_waits = is_portable && device->architecture >= FIRST_TO_OVERLAP &&
                                                      driver.records_overlap && feature_is_enabled(FEATURE_OVERLAP)};
-  const struct compiler *rtc;
+  struct cache cache;
+  compiler_cache_open(&cache, source, wanted);
+  bytes_add_number(&cache.key, device->architecture);
+  bytes_add_number(&cache.key, driver.version);
   *log = NULL;
-  TRY(compiler_find(device, driver.version, &rtc));
-  return compile(rtc, device->architecture, source, wanted, image, log);
+  const interop_status status = find_or_compile(&cache, source, device, driver.version, wanted, image, log);
+  cache_close(&cache);
+  return status;
 }

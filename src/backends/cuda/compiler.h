@@ -3,6 +3,7 @@
 #define BACKENDS_CUDA_COMPILER_H
 
 #include "backends/cuda/driver.h"
+#include "code/cache_bytes.h"
 
 #include <nvrtc.h>
 
@@ -24,6 +25,9 @@ struct compiler {
 
 /* Gives the first NVRTC whose code the driver and the device can run. It is kept for good. */
 interop_status compiler_find(struct cuda_device *device, int driver_version, const struct compiler **compiler);
+
+/* Adds all that decides which NVRTC compiler_find gives, other than its arguments, and loads none. */
+void compiler_describe_search(int driver_version, struct bytes *key);
 
 interop_status compiler_check(const struct compiler *compiler, const char *call, nvrtcResult code);
 

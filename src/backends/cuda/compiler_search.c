@@ -3,6 +3,8 @@
 
 #include "backends/cuda/toolkit.h"
 #include "base/process.h"
+#include "base/settings.h"
+#include "code/cache_libraries.h"
 
 #include <dlfcn.h>
 #include <glob.h>
@@ -12,13 +14,22 @@
 #include <string.h>
 #include <sys/auxv.h>
 
-enum { OLDEST_MAJOR = 12, MAX_ARCHITECTURES = 64 };
+enum { OLDEST_MAJOR = 12, MAX_ARCHITECTURES = 64, MAX_NAMES = 16, NAME_CAPACITY = 32 };
 
 struct search {
   int architecture, driver_version;
   struct compiler best; /* its `target` is 0 until there is one */
   char rejected[PATH_MAX];
+  struct bytes *key; /* if set, files are added to it instead of being tried */
 };
+
+static const char *const own_files[] = {"libnvrtc.so", "libnvrtc-builtins.so", NULL};
+
+static struct {
+  struct lock lock; /* guards the rest, and each device's `compiler`. Only the loader and NVRTC are called under it. */
+  bool has_loaded;
+  struct bytes description; /* from just before that, as the files that we load would show in a later one */
+} searches = {.lock = LOCK_OF_RANK(RANK_BACKEND)};
 
 static int major_of(int version) { return version / 1000; }
 static int minor_of(int version) { return version % 1000 / 10; }
@@ -66,10 +77,15 @@ static interop_status try_file(struct search *search, const char *file) {
 /* `folder` ends in a slash, or is empty for the loader's own path. */
 static interop_status try_folder(struct search *search, const char *folder) {
   char file[PATH_MAX];
+  const size_t described = search->key ? search->key->size : 0;
   for (int major = major_of(search->driver_version); major >= OLDEST_MAJOR; major--) {
     (void)snprintf(file, sizeof file, "%slibnvrtc.so.%d", folder, major);
-    TRY(try_file(search, file));
+    if (search->key)
+      cache_add_file(search->key, file);
+    else
+      TRY(try_file(search, file));
   }
+  if (search->key && search->key->size > described) cache_add_folder(search->key, folder, own_files);
   return INTEROP_OK;
 }
 
@@ -100,15 +116,44 @@ static interop_status try_own_prefix(struct search *search) {
   return try_prefix(search, prefix, "");
 }
 
-static interop_status try_everywhere(struct search *search) {
+static interop_status try_prefixes(struct search *search) {
   static const char *const variables[] = {"CUDA_HOME", "CUDA_PATH", "VIRTUAL_ENV", "CONDA_PREFIX"};
-  TRY(try_folder(search, ""));
   for (size_t i = 0; i < sizeof variables / sizeof *variables; i++)
     TRY(try_prefix(search, secure_getenv(variables[i]), ""));
   TRY(try_own_prefix(search));
   TRY(try_prefix(search, secure_getenv("HOME"), "/.local"));
-  TRY(try_prefix(search, "{/usr/local/cuda*,/opt/cuda,/usr/local}", ""));
-  return try_file(search, "libnvrtc.so");
+  return try_prefix(search, "{/usr/local/cuda*,/opt/cuda,/usr/local}", "");
+}
+
+static interop_status try_everywhere(struct search *search) {
+  TRY(try_folder(search, ""));
+  TRY(try_prefixes(search));
+  return try_file(search, own_files[0]);
+}
+
+/* Follows try_everywhere. */
+static void describe_search(int driver_version, struct bytes *key) {
+  char versioned[MAX_NAMES][NAME_CAPACITY];
+  const char *names[MAX_NAMES + 1] = {own_files[0]};
+  for (int i = 1; i < MAX_NAMES && OLDEST_MAJOR + i - 1 <= major_of(driver_version); i++) {
+    (void)snprintf(versioned[i], sizeof versioned[i], "libnvrtc.so.%d", OLDEST_MAJOR + i - 1);
+    names[i] = versioned[i];
+  }
+  cache_add_loaded(key, own_files, false);
+  cache_add_loadable(key, own_files, own_files, names);
+  struct search search = {.architecture = INT_MAX, .driver_version = driver_version, .key = key};
+  key->is_spoiled |= QUIETLY(try_prefixes(&search)) != INTEROP_OK;
+}
+
+void compiler_describe_search(int driver_version, struct bytes *key) {
+  lock_take(&searches.lock);
+  if (searches.has_loaded) {
+    bytes_add(key, searches.description.data, searches.description.size);
+    key->is_spoiled |= searches.description.is_spoiled;
+  } else {
+    describe_search(driver_version, key);
+  }
+  lock_drop(&searches.lock);
 }
 
 /* NVRTC opens this library by its bare name, which the loader finds only on its own path, or once it is loaded. */
@@ -123,6 +168,10 @@ static void load_builtins(const struct compiler *compiler, const char *nvrtc_fil
 
 static interop_status search_for(struct cuda_device *device, int driver_version) {
   struct search search = {.architecture = device->architecture, .driver_version = driver_version};
+  if (!searches.has_loaded && feature_is_enabled(FEATURE_CACHE)) {
+    bytes_free(&searches.description);
+    describe_search(driver_version, &searches.description);
+  }
   TRY(try_everywhere(&search));
   if (!search.best.target)
     return FAIL_NATIVE(INTEROP_ERROR_UNAVAILABLE, INTEROP_BACKEND_CUDA, 0,
@@ -135,15 +184,14 @@ static interop_status search_for(struct cuda_device *device, int driver_version)
   if (!(device->compiler = malloc(sizeof *device->compiler))) return free(search.best.header_folders), FAIL_NO_MEMORY();
   *device->compiler = search.best;
   load_builtins(device->compiler, file);
+  searches.has_loaded = true;
   return INTEROP_OK;
 }
 
 interop_status compiler_find(struct cuda_device *device, int driver_version, const struct compiler **compiler) {
-  /* Guards each device's `compiler`. Only the loader and NVRTC are called under it. */
-  static struct lock lock = LOCK_OF_RANK(RANK_BACKEND);
-  lock_take(&lock);
+  lock_take(&searches.lock);
   const interop_status status = device->compiler ? INTEROP_OK : search_for(device, driver_version);
   *compiler = device->compiler;
-  lock_drop(&lock);
+  lock_drop(&searches.lock);
   return status;
 }

@@ -2,11 +2,14 @@
 
 #include "backends/level_zero/driver.h"
 #include "base/process.h"
+#include "code/cache.h"
+#include "code/cache_libraries.h"
 
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 enum { OCLOC_UNKNOWN_DEVICE = -33, OCLOC_OUT_OF_MEMORY = -6 };
 
@@ -108,7 +111,6 @@ static interop_status take_outputs(const struct outputs *outputs, int code, char
 }
 
 static interop_status compile(const struct source *source, uint32_t intel_id, char **log, struct spirv **spirv) {
-  TRY(load());
   struct outputs outputs;
   int code = invoke(source, intel_id, &outputs);
   if (code == OCLOC_UNKNOWN_DEVICE) {
@@ -121,9 +123,54 @@ static interop_status compile(const struct source *source, uint32_t intel_id, ch
   return status;
 }
 
+static bool takes_options_from_elsewhere(void) {
+  static const char *const files[] = {"source_options.txt", "source_internal_options.txt", "source_ocloc_options.txt"};
+  for (size_t i = 0; i < sizeof files / sizeof *files; i++)
+    if (access(files[i], F_OK) == 0) return true;
+  for (char *const *variable = environ; variable && *variable; variable++)
+    if (strncmp(*variable, "IGC_", strlen("IGC_")) == 0) return true;
+  return false;
+}
+
+static void open_cache(struct cache *cache, const struct source *source, uint32_t intel_id) {
+  static const char *const harmless[] = {"-cl-*", "-ze-opt-*", "-w",      "-Werror*", "-Wno-*",
+                                         "-Wall", "-g",        "-O[0-3]", NULL};
+  /* ocloc opens the rest each time that it compiles. */
+  static const char *const libraries[] = {"libocloc", "libigdfcl",    "libigc", "libopencl-clang",
+                                          "libLLVM",  "libclang-cpp", NULL};
+  cache_open(cache, source, harmless);
+  if (cache_is_on(cache) && takes_options_from_elsewhere()) cache_turn_off(cache);
+  if (!cache_is_on(cache)) return;
+  const void *address;
+  memcpy((void *)&address, (const void *)&ocloc.invoke, sizeof address);
+  bytes_add_number(&cache->key, intel_id);
+  cache_add_loadable(&cache->key, address, libraries, NULL);
+  cache_add_loaded(&cache->key, libraries, true);
+}
+
+static interop_status find_or_compile(struct cache *cache, const struct source *source, uint32_t intel_id, char **log,
+                                      struct spirv **spirv) {
+  static const char *const system_folders[] = {"/usr/local/include", "/usr/include", NULL};
+  struct cached_build build;
+  if (cache_find(cache, &build)) {
+    TRY(level_zero_log_append(log, build.log, strlen(build.log)));
+    return spirv_read(build.code, build.size, spirv);
+  }
+  const size_t earlier_log = *log ? strlen(*log) : 0;
+  cache_watch(cache, source, &(struct system_headers){.folders = system_folders});
+  TRY(compile(source, intel_id, log, spirv));
+  cache_store(cache, (struct cached_build){(*spirv)->words, (*spirv)->word_count * sizeof *(*spirv)->words,
+                                           *log ? *log + earlier_log : ""});
+  return INTEROP_OK;
+}
+
 interop_status level_zero_compile(const struct source *source, uint32_t intel_id, char **log, struct spirv **spirv) {
   lock_take(&ocloc.lock);
-  const interop_status status = compile(source, intel_id, log, spirv);
+  TRY_ELSE(load(), lock_drop(&ocloc.lock));
+  struct cache cache;
+  open_cache(&cache, source, intel_id);
+  const interop_status status = find_or_compile(&cache, source, intel_id, log, spirv);
+  cache_close(&cache);
   lock_drop(&ocloc.lock);
   return status;
 }

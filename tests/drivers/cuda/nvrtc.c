@@ -112,9 +112,13 @@ static void build(nvrtcProgram program, const char **arguments, bool makes_cubin
   if (!realpath(self.dli_fname, library)) abort();
   (void)snprintf(home, sizeof home, "%.*s" PATH_TO_HOME, (int)(strrchr(library, '/') - library), library);
 
-  (void)snprintf(library, sizeof library, "%s/cache/%016lx.so", home, hash_build(program, arguments + 3));
-  for (const char **option = arguments + 3; *option; option++)
-    if (starts_with(*option, "-I")) unlink(library);
+  /* Headers may have changed, and the loader would give what it has loaded under the same name before. */
+  static _Atomic unsigned builds_with_headers;
+  bool has_headers = false;
+  for (const char **option = arguments + 3; *option; option++) has_headers |= starts_with(*option, "-I");
+  (void)snprintf(library, sizeof library, "%s/cache/%016lx.so", home,
+                 hash_build(program, arguments + 3) + (has_headers ? builds_with_headers++ : 0));
+  if (has_headers) unlink(library);
   if (access(library, R_OK) != 0) run_compiler(program, home, library, arguments);
   read_log(program, library);
   program->built = access(library, R_OK) == 0;

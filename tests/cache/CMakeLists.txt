@@ -1,0 +1,12 @@
+# The cache of builds with each compiler. tests/unit has its rules. It runs on real devices too.
+interop_add_suite(cache_tests builds.c)
+if(INTEROP_HAS_CUDA)
+  add_dependencies(cache_tests cuda_double)
+  interop_add_test(cache_on_cuda_double cache_tests LABELS sanitize ENVIRONMENT LD_LIBRARY_PATH=${CUDA_DOUBLE_DIR}
+                   INTEROP_DEVICE=cuda)
+endif()
+if(LEVEL_ZERO_TEST_ENVIRONMENT)
+  add_dependencies(cache_tests test_ze_driver)
+  interop_add_test(cache_on_level_zero cache_tests LABELS level_zero ENVIRONMENT ${LEVEL_ZERO_TEST_ENVIRONMENT}
+                   INTEROP_DEVICE=level_zero:0)
+endif()

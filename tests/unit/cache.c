@@ -1,0 +1,272 @@
+/* The rules of the disk cache, with a text standing for the compiler's work. */
+#include "code/cache.h"
+
+#include "base/settings.h"
+#include "code/cache_libraries.h"
+#include "files.h"
+#include "support.h"
+
+#include <fcntl.h>
+#include <limits.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/resource.h>
+#include <sys/stat.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+bool feature_is_enabled(enum feature feature) { return feature == FEATURE_CACHE; }
+
+static void enter(void) {
+  enter_scratch_folder();
+  setenv("INTEROP_CACHE", "cache/below", 1);
+}
+TestSuite(cache, .init = enter);
+
+static void (*while_compiling)(void);
+
+/* Builds, and gives whether that was a hit. */
+static bool hits(const char *text, const char *options) {
+  static const char *const harmless[] = {"-O[0-3]", "-g", NULL}, *const folders[] = {"system", NULL},
+                           *const macros[] = {"__PICK_", NULL};
+  const struct source source = {.code = text, .size = strlen(text), .options = options, .users_options = options};
+  struct cache cache;
+  struct cached_build build;
+  cache_open(&cache, &source, harmless);
+  cache_add_file(&cache.key, "compiler");
+  const bool is_hit = cache_find(&cache, &build);
+  if (is_hit) {
+    CHECK(build.size == source.size && memcmp(build.code, text, build.size) == 0 && strcmp(build.log, options) == 0);
+  } else {
+    cache_watch(&cache, &source, &(struct system_headers){folders, macros, "lib/picked/"});
+    if (while_compiling) while_compiling();
+    cache_store(&cache, (struct cached_build){text, source.size, options});
+  }
+  cache_close(&cache);
+  return is_hit;
+}
+
+#define MISSES_ONCE(text, options) CHECK(!hits(text, options) && hits(text, options))
+#define NEVER_HITS(text, options) cr_assert(!hits(text, options) && !hits(text, options), "%s %s", text, options)
+
+/* Lends the path of a file in the cache's own folder. */
+static const char *in_cache(const char *name) {
+  static char path[PATH_MAX];
+  snprintf(path, sizeof path, "cache/below/builds-%u/%s", geteuid(), name);
+  return path;
+}
+
+static void set_age(const char *path, time_t seconds) {
+  const struct timespec then = {.tv_sec = time(NULL) - seconds};
+  CHECK(utimensat(AT_FDCWD, path, (struct timespec[]){then, then}, 0) == 0);
+}
+
+Test(cache, is_keyed_on_the_source_the_options_and_the_compiler) {
+  MISSES_ONCE("a", "");
+  MISSES_ONCE("b", "");
+  MISSES_ONCE("a", "-D X=1 -O2");
+  MISSES_ONCE("a", "-D X=2 -O2");
+  CHECK(hits("a", ""));
+  write_text_file("compiler", "1");
+  MISSES_ONCE("a", "");
+  write_text_file("compiler", "22");
+  MISSES_ONCE("a", "");
+}
+
+Test(cache, sees_a_header_change_appear_and_vanish) {
+  static const char source[] = "#include <a.h>\n#if __has_include(<deep/er/optional.h>)\n#endif",
+                    options[] = "-Ione -Itwo";
+  write_text_file("two/a.h", "\xEF\xBB\xBF#include \"b.h\"");
+  write_text_file("two/b.h", "1");
+  set_age("two/b.h", 100);
+  MISSES_ONCE(source, options);
+  write_text_file("two/b.h", "1");
+  write_text_file("two/unrelated.h", "");
+  CHECK(hits(source, options));
+  static const char *const edits[] = {"two/b.h", "one/a.h", "two/deep/er/optional.h", "include/b.h"};
+  for (size_t i = 0; i < COUNT_OF(edits); i++) {
+    write_text_file(edits[i], "2");
+    set_age(edits[i], 100);
+    MISSES_ONCE(source, options);
+  }
+  CHECK(unlink("one/a.h") == 0);
+  MISSES_ONCE(source, options);
+}
+
+Test(cache, sees_a_link_lead_to_another_folder) {
+  static const char source[] = "#include \"one/a.h\"\n#include \"link/a.h\"";
+  write_text_file("one/a.h", "");
+  write_text_file("two/a.h", "");
+  CHECK(symlink("one", "link") == 0);
+  MISSES_ONCE(source, "");
+  CHECK(unlink("link") == 0 && symlink("two", "link") == 0);
+  MISSES_ONCE(source, "");
+}
+
+static void edit_and_undo(void) {
+  write_text_file("a.h", "2");
+  write_text_file("a.h", "1");
+}
+
+Test(cache, keeps_no_build_whose_header_was_written_meanwhile) {
+  write_text_file("a.h", "1");
+  set_age("a.h", 100);
+  while_compiling = edit_and_undo;
+  CHECK(!hits("#include <a.h>", ""));
+  while_compiling = NULL;
+  MISSES_ONCE("#include <a.h>", "");
+}
+
+Test(cache, keeps_no_build_whose_inputs_are_unknown) {
+  write_text_file("date.h", "const char *built = __DATE__;");
+  write_text_file("system/odd.h", "#include UNKNOWN");
+  static const char *const cases[][2] = {{"#include NAME", ""},       {"#if __has_include(NAME)", ""},
+                                         {"#include <date.h>", ""},   {"PASTE(__TI, ME__)", ""},
+                                         {"", "-DNOW=__TIME__"},      {"", "--unknown"},
+                                         {"", "-I'two words'"},       {"#include <odd.h>", ""},
+                                         {"#include __PICK_ONE", ""}, {"#define __PICK_ROOT mine", ""},
+                                         {"#define lib mine", ""},    {"", "-Dpicked=mine"}};
+  for (size_t i = 0; i < COUNT_OF(cases); i++) NEVER_HITS(cases[i][0], cases[i][1]);
+  MISSES_ONCE("/* __DATE__ */ __TIME_T_TYPE\n#define pick", "");
+}
+
+Test(cache, follows_the_macros_of_the_compilers_own_headers) {
+  static const char source[] = "#include <lib/all.h>";
+  write_text_file("system/lib/all.h", "#define LIB_HAS_INCLUDE(name) __has_include(name)\n"
+                                      "#if LIB_HAS_INCLUDE(<extra.h>)\n#endif\n#include __PICK_SORT");
+  write_text_file("system/lib/picked/gpu/detail/sort.h", "#include <lib/helper.h>");
+  write_text_file("system/lib/helper.h", "");
+  MISSES_ONCE(source, "-Imine");
+  MISSES_ONCE(source, "-I./system/");
+  static const char *const edits[] = {"system/lib/helper.h", "system/lib/picked/gpu/detail/sort.h",
+                                      "mine/lib/picked/gpu/detail/sort.h", "mine/extra.h"};
+  for (size_t i = 0; i < COUNT_OF(edits); i++) {
+    write_text_file(edits[i], "int changed;");
+    MISSES_ONCE(source, "-Imine");
+  }
+}
+
+Test(cache, keeps_debugging_information_apart_by_folder) {
+  char folder[PATH_MAX];
+  CHECK(getcwd(folder, sizeof folder) && setenv("INTEROP_CACHE", folder, 1) == 0);
+  MISSES_ONCE("a", "");
+  MISSES_ONCE("a", "-g");
+  CHECK(mkdir("other", 0700) == 0 && chdir("other") == 0 && hits("a", ""));
+  MISSES_ONCE("a", "-g");
+}
+
+Test(cache, builds_again_after_any_damage) {
+  MISSES_ONCE("a", "");
+  const char *path = only_match(in_cache("*"));
+  struct stat status;
+  CHECK(stat(path, &status) == 0 && (status.st_mode & 077) == 0);
+  for (off_t at = 0; at < status.st_size; at++) {
+    const int file = open(path, O_RDWR);
+    unsigned char byte;
+    CHECK(pread(file, &byte, 1, at) == 1);
+    byte ^= 1 << at % 8;
+    CHECK(pwrite(file, &byte, 1, at) == 1 && close(file) == 0 && !hits("a", "") && truncate(path, at) == 0);
+    MISSES_ONCE("a", "");
+  }
+  CHECK(unlink(path) == 0 && mkfifo(path, 0600) == 0);
+  MISSES_ONCE("a", "");
+  CHECK(rename("cache", "deleted") == 0);
+  MISSES_ONCE("a", "");
+}
+
+Test(cache, does_not_take_the_entry_of_another_key) {
+  char first[PATH_MAX];
+  MISSES_ONCE("a", "");
+  snprintf(first, sizeof first, "%s", only_match(in_cache("*")));
+  CHECK(unlink(first) == 0 && !hits("b", "") && rename(only_match(in_cache("*")), first) == 0);
+  MISSES_ONCE("a", "");
+}
+
+Test(cache, does_without_a_folder_that_is_unusable_or_open_to_others) {
+  MISSES_ONCE("a", "");
+  CHECK(chmod(in_cache(""), 0777) == 0);
+  NEVER_HITS("a", "");
+  CHECK(chmod(in_cache(""), 0700) == 0 && hits("a", ""));
+  struct rlimit usual;
+  CHECK(getrlimit(RLIMIT_FSIZE, &usual) == 0 && setrlimit(RLIMIT_FSIZE, &(struct rlimit){0, usual.rlim_max}) == 0);
+  const bool is_hit = (hits("b", ""), hits("b", ""));
+  CHECK(setrlimit(RLIMIT_FSIZE, &usual) == 0 && !is_hit && only_match(in_cache("*")));
+  setenv("INTEROP_CACHE", "/dev/null", 1);
+  NEVER_HITS("a", "");
+}
+
+Test(cache, is_where_the_variables_say) {
+  char folder[PATH_MAX];
+  CHECK(getcwd(folder, sizeof folder));
+  setenv("INTEROP_CACHE", "", 1);
+  setenv("HOME", folder, 1);
+  setenv("XDG_CACHE_HOME", "relative", 1);
+  MISSES_ONCE("a", "");
+  only_match(".cache/interop/builds-*/*.build");
+  setenv("XDG_CACHE_HOME", folder, 1);
+  MISSES_ONCE("a", "");
+  only_match("interop/builds-*/*.build");
+}
+
+/* Lends the path of a made-up entry in the group of the real one. The higher its number, the older it is. */
+static const char *neighbour(char group, unsigned number) {
+  char name[32];
+  snprintf(name, sizeof name, "%c%015x.build", group, number);
+  return in_cache(name);
+}
+
+static void check_keeps_newest(unsigned made, off_t size, unsigned kept) {
+  MISSES_ONCE("a", "");
+  const char *real = only_match(in_cache("*")), group = strrchr(real, '/')[1];
+  for (unsigned i = 0; i < made; i++) {
+    write_text_file(neighbour(group, i), "");
+    CHECK(truncate(neighbour(group, i), size) == 0);
+    set_age(neighbour(group, i), 10 + i);
+  }
+  CHECK(unlink(real) == 0);
+  MISSES_ONCE("a", "");
+  for (unsigned i = 0; i < made; i++) CHECK_EQUAL(access(neighbour(group, i), F_OK) == 0, i < kept);
+}
+
+Test(cache, is_bounded_in_bytes) { check_keeps_newest(6, 10 << 20, 3); }
+
+Test(cache, is_bounded_in_files) { check_keeps_newest(260, 0, 255); }
+
+Test(cache, counts_a_hit_as_a_use) {
+  MISSES_ONCE("a", "");
+  const char *path = only_match(in_cache("*"));
+  struct stat status;
+  set_age(path, 10000);
+  CHECK(hits("a", "") && stat(path, &status) == 0 && time(NULL) - status.st_mtime < 5000);
+}
+
+Test(cache, removes_what_killed_writers_left_and_nothing_of_others) {
+  static const char *const names[] = {"0123456789abcdef.part", "notes.part", "0123456789abcdef.txt", "../old.build"};
+  MISSES_ONCE("a", "");
+  for (size_t i = 0; i < COUNT_OF(names); i++) {
+    write_text_file(in_cache(names[i]), "");
+    set_age(in_cache(names[i]), 10000);
+  }
+  write_text_file(in_cache("1123456789abcdef.part"), "");
+  MISSES_ONCE("b", "");
+  for (size_t i = 0; i < COUNT_OF(names); i++) CHECK_EQUAL(access(in_cache(names[i]), F_OK) == 0, i > 0);
+  CHECK(access(in_cache("1123456789abcdef.part"), F_OK) == 0);
+}
+
+/* Each process has a header of its own, so they keep replacing one entry. */
+Test(cache, serves_many_processes_at_once) {
+  enum { PROCESSES = 8 };
+  char folder[PATH_MAX];
+  CHECK(getcwd(folder, sizeof folder) && setenv("INTEROP_CACHE", folder, 1) == 0);
+  write_text_file("0/a.h", "0");
+  write_text_file("1/a.h", "1");
+  for (int i = 0; i < PROCESSES; i++) {
+    if (fork() != 0) continue;
+    const bool has_moved = chdir(i % 2 ? "1" : "0") == 0;
+    for (int j = 0; j < 100; j++) hits("#include <a.h>", "");
+    _exit(!has_moved);
+  }
+  for (int i = 0, status = -1; i < PROCESSES; i++) CHECK(wait(&status) > 0 && status == 0);
+  only_match("builds-*/*");
+}
