@@ -23,7 +23,8 @@ kernel void dot_product(global float *restrict result, global const float4 *rest
 #pragma unroll
   for (uint k = 0; k < DOT_VECTORS; k++) sums += a[first + k * group] * b[first + k * group];
   float sum = sums.x + sums.y + sums.z + sums.w;
-#if defined(cl_khr_subgroups) || defined(cl_intel_subgroups)
+  /* PoCL is faster without its sub-groups. */
+#if (defined(cl_khr_subgroups) || defined(cl_intel_subgroups)) && !defined(POCL_DEVICE_ADDRESS_BITS)
   const uint partials = get_num_sub_groups();
   sum = sub_group_reduce_add(sum);
   if (get_sub_group_local_id() == 0) partial[get_sub_group_id()] = sum;

@@ -35,8 +35,8 @@ typedef struct interop_device_info {
   const char *vendor; /**< Who made it, in the driver's words, which differ between backends. */
   /** OpenCL's text; on CUDA the newest CUDA that the driver supports, such as "13.0"; on Level Zero a number. */
   const char *driver_version;
-  /** The most that interop_subgroup_size() gives in a portable kernel: 32 on CUDA, and 1 if the driver has no
-   *  sub-groups. Other drivers choose for each kernel or group, so a kernel may see less. */
+  /** The most that interop_subgroup_size() gives in a portable kernel: 32 on CUDA, and 1 on PoCL and on drivers
+   *  with no sub-groups. Others choose for each kernel or group, so a kernel may see less. */
   size_t subgroup_size;
   bool has_fp64;           /**< Kernels can use `double`. */
   bool has_fp16;           /**< It has half-precision arithmetic. Loading and storing halves works everywhere. */

@@ -58,7 +58,8 @@ TEST(devices, give_the_largest_subgroup_that_a_kernel_sees) {
   uint32_t seen = 0;
   read_now(queue, x, &seen);
   CHECK(seen >= 1 && seen <= info->subgroup_size);
-  if (info->backend == INTEROP_BACKEND_CUDA) CHECK_EQUAL(seen, info->subgroup_size);
+  const bool is_pocl = strstr(interop_platform_get_name(interop_device_get_platform(test_device())), "Portable");
+  if (info->backend == INTEROP_BACKEND_CUDA || is_pocl) CHECK_EQUAL(seen, info->subgroup_size);
 }
 
 TEST(devices, are_found_again_by_selector_and_by_native_handle) {

@@ -57,6 +57,7 @@ static bool is_pocl(const interop_device *device) {
 
 /* OpenCL itself tells the size only for a built kernel, and allows a sub-group to be the whole group. */
 static size_t largest_subgroup(const interop_device *device, const char *extensions) {
+  if (is_pocl(device)) return 1; /* the dialect doesn't use PoCL's, which go wrong in a branch */
   /* Since OpenCL 2.1 a driver can have sub-groups without either extension. An older one refuses the question. */
   cl_uint most_in_group = 0;
   (void)QUERY(device->native, CL_DEVICE_MAX_NUM_SUB_GROUPS, most_in_group);
@@ -64,8 +65,7 @@ static size_t largest_subgroup(const interop_device *device, const char *extensi
     return 1;
   size_t sizes[MAX_SUBGROUP_SIZES] = {0}, largest = 0;
   cl_uint wavefront;
-  /* PoCL lists the sizes that a kernel may demand. One that doesn't demand any gets a row of its group. */
-  if (has_word(extensions, "cl_intel_required_subgroup_size") && !is_pocl(device))
+  if (has_word(extensions, "cl_intel_required_subgroup_size"))
     (void)QUERY(device->native, CL_DEVICE_SUB_GROUP_SIZES_INTEL, sizes);
   else if (has_word(extensions, "cl_amd_device_attribute_query") &&
            QUERY(device->native, CL_DEVICE_WAVEFRONT_WIDTH_AMD, wavefront))
