@@ -178,7 +178,8 @@ static void free_storage(struct pending_release *release) {
   lock_take(&storage->lock);
   migration_close_home(storage);
   lock_drop(&storage->lock);
-  bool is_retained = storage_end_slices(storage); /* by a user, and so not to be reused */
+  slice_stack_trim(&storage->slices);
+  bool is_retained = storage->slices.import_is_retained; /* by a user, and so not to be reused */
   FOR_EACH_REPLICA(each, storage) {
     is_retained |= each->memory.kind == MEMORY_IMPORTED && !each->freed && atomic_load(&each->handle_given_out) &&
                    each->place->backend->memory_is_retained(each->memory.native);

@@ -20,7 +20,7 @@ static struct storage *new_storage(interop_queue *queue, const struct memory *me
                               .newest_replica = &storage->home,
                               .whole.range = {start, memory->size > start ? memory->size : start + 1},
                               .migrations.landed = PTHREAD_COND_INITIALIZER,
-                              .slices.lock = LOCK_OF_RANK(RANK_SLICES)};
+                              .slices_lock = LOCK_OF_RANK(RANK_SLICES)};
   storage->home.place = storage->home.memory.place = queue ? queue->stream.place : NULL;
   hazards_init(storage);
   residency_init(storage, is_defined);

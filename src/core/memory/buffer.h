@@ -46,10 +46,9 @@ static inline void buffer_retain(interop_buffer *buffer) {
 interop_status buffer_check_alignment(const interop_buffer *buffer, const struct place *place, size_t base);
 /* Made once, and kept at least as long as the buffer, or the window that it is in. */
 interop_status buffer_get_slice(interop_buffer *buffer, struct replica *replica, void **slice);
-void window_end_slices(struct replica *window);
 
-/* Destroys the slices that the storage has kept, and says whether a user still holds one of shared memory. */
-bool storage_end_slices(struct storage *storage);
+/* Destroys slices from the top, down to the first that a buffer has. At a storage's or window's end that is all. */
+void slice_stack_trim(struct slice_stack *stack);
 
 /* As a number, since an empty buffer's memory is NULL. */
 static inline void *buffer_address(const interop_buffer *buffer, const struct replica *replica) {

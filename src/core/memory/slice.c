@@ -1,6 +1,6 @@
 /* A slice is its buffer's, unless it must outlast that. Then the storage keeps it on a stack, for all the buffers of
  * that range: where the device's slices must go newest first, and for shared memory, to see whether users kept one.
- * A window may go before the buffers in it, so it keeps their slices itself. */
+ * A window may go before the buffers in it, so it keeps their slices on a stack of its own. */
 #include "core/memory/buffer.h"
 #include "core/memory/name.h"
 
@@ -39,14 +39,7 @@ static int compare_slices(const void *first, const void *second) {
   return (one->size > other->size) - (one->size < other->size);
 }
 
-static struct slice *search(void *const *tree, const interop_buffer *buffer, const struct replica *replica) {
-  const struct slice wanted = {.replica = replica, .offset = buffer->offset, .size = buffer->size};
-  struct slice *const *found = tfind(&wanted, tree, compare_slices);
-  return found ? *found : NULL;
-}
-
-/* Destroys slices from the top, down to the first that a buffer has. */
-static void trim(struct slice_stack *stack) {
+void slice_stack_trim(struct slice_stack *stack) {
   for (struct slice *top; (top = atomic_load(&stack->newest)) && atomic_load(&top->buffer_count) == 0; stack->count--) {
     stack->import_is_retained |= top->replica->memory.kind == MEMORY_IMPORTED &&
                                  atomic_load(&top->replica->handle_given_out) &&
@@ -57,38 +50,15 @@ static void trim(struct slice_stack *stack) {
   }
 }
 
-bool storage_end_slices(struct storage *storage) {
-  trim(&storage->slices);
-  return storage->slices.import_is_retained;
-}
-
-static struct slice *find_slice(struct slice *slice, const interop_buffer *buffer, const struct replica *replica) {
-  while (slice && (slice->replica != replica || slice->offset != buffer->offset || slice->size != buffer->size))
-    slice = slice->next;
+static struct slice *find_slice(const interop_buffer *buffer, const struct replica *replica) {
+  struct slice *slice = atomic_load(&buffer->slices);
+  while (slice && slice->replica != replica) slice = slice->next;
   return slice;
 }
 
 static interop_status create_native(struct slice *slice) {
   return slice->backend->memory_slice((struct span){&slice->replica->memory, slice->offset - slice->replica->base},
                                       slice->size, &slice->native);
-}
-
-static interop_status take_from_stack(const interop_buffer *buffer, struct slice *slice) {
-  struct slice_stack *stack = &buffer->storage->slices;
-  if (!(slice->stacked = search(&stack->tree, buffer, slice->replica))) {
-    if (stack->count >= STACK_HEIGHT_TO_TRIM) trim(stack);
-    struct slice *top = malloc(sizeof *top);
-    if (!top) return FAIL_NO_MEMORY();
-    *top = *slice;
-    TRY_ELSE(create_native(top), free(top));
-    top->next = atomic_exchange(&stack->newest, top);
-    stack->count++;
-    if (!tsearch(top, &stack->tree, compare_slices)) return FAIL_NO_MEMORY();
-    slice->stacked = top;
-  }
-  count_up(&slice->stacked->buffer_count);
-  slice->native = slice->stacked->native;
-  return INTEROP_OK;
 }
 
 interop_status buffer_check_alignment(const interop_buffer *buffer, const struct place *place, size_t base) {
@@ -108,43 +78,44 @@ interop_status buffer_check_alignment(const interop_buffer *buffer, const struct
                      alignment);
 }
 
-static interop_status new_slice(const interop_buffer *buffer, const struct replica *replica, struct slice *next,
-                                struct slice **slice) {
+static interop_status new_slice(const interop_buffer *buffer, const struct replica *replica, struct slice **slice) {
   TRY(buffer_check_alignment(buffer, replica->place, replica->base));
   if (!(*slice = malloc(sizeof **slice))) return FAIL_NO_MEMORY();
-  **slice =
-      (struct slice){next, replica, .backend = replica->place->backend, .offset = buffer->offset, .size = buffer->size};
+  **slice = (struct slice){
+      .replica = replica, .backend = replica->place->backend, .offset = buffer->offset, .size = buffer->size};
   return INTEROP_OK;
 }
 
-static interop_status add_slice(interop_buffer *buffer, const struct replica *replica) {
-  assert(lock_is_held(&buffer->storage->slices.lock));
-  if (find_slice(atomic_load(&buffer->slices), buffer, replica)) return INTEROP_OK;
+static interop_status find_or_push(struct slice_stack *stack, const interop_buffer *buffer,
+                                   const struct replica *replica, struct slice **slice) {
+  const struct slice wanted = {.replica = replica, .offset = buffer->offset, .size = buffer->size};
+  struct slice *const *found = tfind(&wanted, &stack->tree, compare_slices);
+  if ((*slice = found ? *found : NULL)) return INTEROP_OK;
+  /* Buffers aren't counted in a window's slices, so those may all be in use. */
+  if (!replica_is_window(replica) && stack->count >= STACK_HEIGHT_TO_TRIM) slice_stack_trim(stack);
+  TRY(new_slice(buffer, replica, slice));
+  TRY_ELSE(create_native(*slice), free(*slice));
+  (*slice)->next = atomic_exchange(&stack->newest, *slice);
+  stack->count++;
+  return tsearch(*slice, &stack->tree, compare_slices) ? INTEROP_OK : FAIL_NO_MEMORY();
+}
+
+static interop_status add_slice(interop_buffer *buffer, const struct replica *replica, struct slice **added) {
+  assert(lock_is_held(&buffer->storage->slices_lock));
+  if ((*added = find_slice(buffer, replica))) return INTEROP_OK;
   struct slice *slice;
-  TRY(new_slice(buffer, replica, atomic_load(&buffer->slices), &slice));
-  const bool is_stacked = replica->place->device->stacks_slices || replica->memory.kind == MEMORY_IMPORTED;
-  TRY_ELSE(is_stacked ? take_from_stack(buffer, slice) : create_native(slice), free(slice));
-  atomic_store(&buffer->slices, slice);
-  return INTEROP_OK;
-}
-
-static interop_status get_window_slice(const interop_buffer *buffer, struct replica *window, void **native) {
-  struct slice *slice = search(&window->slice_tree, buffer, window);
-  if (!slice) {
-    TRY(new_slice(buffer, window, window->slices, &slice));
+  TRY(new_slice(buffer, replica, &slice));
+  if (replica->place->device->stacks_slices || replica->memory.kind == MEMORY_IMPORTED) {
+    TRY_ELSE(find_or_push(&buffer->storage->slices, buffer, replica, &slice->stacked), free(slice));
+    count_up(&slice->stacked->buffer_count);
+    slice->native = slice->stacked->native;
+  } else {
     TRY_ELSE(create_native(slice), free(slice));
-    window->slices = slice;
-    if (!tsearch(slice, &window->slice_tree, compare_slices)) return FAIL_NO_MEMORY();
   }
-  *native = slice->native;
+  slice->next = atomic_load(&buffer->slices);
+  atomic_store(&buffer->slices, slice);
+  *added = slice;
   return INTEROP_OK;
-}
-
-void window_end_slices(struct replica *window) {
-  for (struct slice *slice; (slice = window->slices); free_slice(slice)) {
-    window->slices = slice->next;
-    tdelete(slice, &window->slice_tree, compare_slices);
-  }
 }
 
 __attribute__((noinline)) interop_status buffer_get_slice(interop_buffer *buffer, struct replica *replica,
@@ -153,11 +124,12 @@ __attribute__((noinline)) interop_status buffer_get_slice(interop_buffer *buffer
     *slice = buffer->size ? replica->memory.native : NULL;
     return INTEROP_OK;
   }
-  struct lock *lock = &buffer->storage->slices.lock;
-  if (replica_is_window(replica)) return UNDER_LOCK(lock, get_window_slice(buffer, replica, slice));
-  const struct slice *found;
-  while (!(found = find_slice(atomic_load(&buffer->slices), buffer, replica)))
-    TRY(UNDER_LOCK(lock, add_slice(buffer, replica)));
+  struct lock *lock = &buffer->storage->slices_lock;
+  struct slice *found;
+  if (replica_is_window(replica))
+    TRY(UNDER_LOCK(lock, find_or_push(&replica->slices, buffer, replica, &found)));
+  else if (!(found = find_slice(buffer, replica)))
+    TRY(UNDER_LOCK(lock, add_slice(buffer, replica, &found)));
   *slice = found->native;
   return INTEROP_OK;
 }

@@ -5,6 +5,14 @@
 #include "base/range_map.h"
 #include "core/timeline/point_set.h"
 
+/* memory/slice.c, under the storage's `slices_lock`. */
+struct slice_stack {
+  _Atomic(struct slice *) newest;
+  void *tree; /* of the same slices, for tsearch */
+  size_t count;
+  bool import_is_retained; /* a user kept a slice of shared memory */
+};
+
 /* The storage's bytes in one place. A whole replica stays where it is until the storage ends, so its native handles
  * never change. A window has only some of the bytes, and goes with its regions; memory/window.h. */
 struct replica {
@@ -21,8 +29,7 @@ struct replica {
   /* Of a window. */
   struct point_set *uses; /* each queue's last; NULL in a whole replica */
   bool is_leaving, lacks_memory;
-  struct slice *slices; /* memory/slice.c: newest first, and in a tree */
-  void *slice_tree;
+  struct slice_stack slices;
 
   /* Of a whole replica. */
   _Atomic(struct replica *) next, branches[2]; /* in order of age; and in a tree by place */
@@ -96,15 +103,6 @@ struct migrations {
   bool home_is_closed; /* nothing may be sent home any more */
 };
 
-/* memory/slice.c. */
-struct slice_stack {
-  struct lock lock;
-  _Atomic(struct slice *) newest;
-  void *tree; /* of the same slices, for tsearch */
-  size_t count;
-  bool import_is_retained; /* a user kept a slice of shared memory */
-};
-
 struct deleter {
   struct deleter *next;
   void (*run)(void *data);
@@ -128,6 +126,7 @@ struct storage {
   struct hazards hazards;
   struct residency residency;
   struct migrations migrations;
+  struct lock slices_lock;
   struct slice_stack slices;
   _Atomic(struct deleter *) deleters;
   struct pending_release release;

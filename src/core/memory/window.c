@@ -78,7 +78,7 @@ static void send_home_and_free(struct errand *errand) {
   storage->window_count--;
   lock_drop(&storage->lock);
   if (!process_is_usable()) return;
-  window_end_slices(replica);
+  slice_stack_trim(&replica->slices);
   /* A user may have kept a reference to a counted handle. */
   if (!replica->lacks_memory && replica->slice_mask && atomic_load(&replica->handle_given_out))
     memory_dispose(&replica->memory);
