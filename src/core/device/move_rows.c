@@ -49,10 +49,6 @@ static bool obtain_scratch(struct place *place, size_t size, struct memory *scra
   return place ? QUIETLY(memory_obtain(scratch)) == INTEROP_OK : (scratch->host = malloc(size)) != NULL;
 }
 
-static void dispose_scratch(struct memory *scratch) {
-  if (!scratch->place || !pool_put(scratch, 0)) memory_dispose(scratch);
-}
-
 /* `packed` is a move between two scratch memories. Each trip takes whole slices, or rows of one. */
 static interop_status move_packed(const struct move *move, const struct box *box, struct move packed) {
   const size_t most_rows = packed.size / box->width, total = box->rows * box->slices;
@@ -92,7 +88,7 @@ interop_status move_rows(const struct move *move, struct box box) {
   const bool has_room = obtain_scratch(move->to_place, size, &to);
   const struct move packed = {move->from_place, move->to_place, {&from, 0}, {&to, 0}, size, move->is_staged};
   const interop_status status = has_room ? move_packed(move, &box, packed) : move_one_by_one(move, &box);
-  dispose_scratch(&from);
-  if (has_room) dispose_scratch(&to);
+  memory_recycle(&from);
+  if (has_room) memory_recycle(&to);
   return status;
 }

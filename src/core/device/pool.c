@@ -134,3 +134,7 @@ void memory_dispose(struct memory *memory) {
   if (memory->place && memory->size > 0) memory->place->backend->memory_free(memory, NULL);
   if (!memory->place && memory->owned) free(memory->host);
 }
+
+void memory_recycle(struct memory *memory) {
+  if (!memory->place || !pool_put(memory, 0)) memory_dispose(memory);
+}

@@ -18,5 +18,7 @@ void pool_forget(const interop_context *context);
 interop_status memory_obtain(struct memory *memory);
 /* Frees it for good. Takes empty and plain host memory too. */
 void memory_dispose(struct memory *memory);
+/* The same for memory that nothing uses any more, unless a pool takes it. */
+void memory_recycle(struct memory *memory);
 
 #endif

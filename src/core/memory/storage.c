@@ -14,8 +14,7 @@ static uint64_t hash_of(const struct place *place) {
 static struct replica *search(struct storage *storage, const struct place *place, _Atomic(struct replica *) **slot) {
   uint64_t hash = hash_of(place);
   for (struct replica *replica = &storage->home; replica; hash <<= 1) {
-    if (replica->place == place || (replica->place && place && places_share_memory(replica->place, place)))
-      return replica;
+    if (replica_is_in(replica, place)) return replica;
     *slot = &replica->branches[hash >> 63];
     replica = atomic_load_explicit(*slot, memory_order_acquire);
   }

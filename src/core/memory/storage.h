@@ -40,6 +40,10 @@ struct replica {
 
 static inline bool replica_is_window(const struct replica *replica) { return replica->uses != NULL; }
 
+static inline bool replica_is_in(const struct replica *replica, const struct place *place) {
+  return replica->place == place || (replica->place && place && places_share_memory(replica->place, place));
+}
+
 enum { FOR_READING = 0, FOR_WRITING = INTEROP_WRITE, PURPOSES }; /* so that masking an access gives the index */
 
 /* The bytes by which a buffer and its views are ordered: all of a storage's, or a region's. */

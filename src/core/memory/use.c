@@ -49,7 +49,7 @@ static bool suits(const struct group *group, const struct replica *replica) {
 static struct replica *find_held(const struct group *group, bool is_pinned) {
   for (const struct use *use = group->first; use != group->end; use++)
     for (const struct holding *each = use->buffer->scope->holdings; each; each = each->next)
-      if (each->is_pinned == is_pinned && window_is_in(each->window, group->place) &&
+      if (each->is_pinned == is_pinned && replica_is_in(&each->window->replica, group->place) &&
           suits(group, &each->window->replica))
         return &each->window->replica;
   return NULL;

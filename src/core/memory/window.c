@@ -17,14 +17,10 @@ struct directory {
 
 static struct window *listed_window(struct range_node *node) { return CONTAINER_OF(node, struct window, listing); }
 
-bool window_is_in(const struct window *window, const struct place *place) {
-  const struct place *own = window->replica.place;
-  return own == place || (own && place && places_share_memory(own, place));
-}
-
 static struct directory *find_directory(const struct storage *storage, const struct place *place) {
   struct directory *directory = storage->directories;
-  while (directory && !window_is_in(listed_window(directory->windows.root), place)) directory = directory->next;
+  while (directory && !replica_is_in(&listed_window(directory->windows.root)->replica, place))
+    directory = directory->next;
   return directory;
 }
 
@@ -65,10 +61,6 @@ static void list(struct window *window) {
   window->directory = directory;
 }
 
-void window_give_memory_back(struct memory *memory) {
-  if (!memory->place || !pool_put(memory, 0)) memory_dispose(memory);
-}
-
 static void send_home_and_free(struct errand *errand) {
   struct window *window = CONTAINER_OF(errand, struct window, errand);
   struct storage *storage = window->storage;
@@ -83,7 +75,7 @@ static void send_home_and_free(struct errand *errand) {
   if (!replica->lacks_memory && replica->slice_mask && atomic_load(&replica->handle_given_out))
     memory_dispose(&replica->memory);
   else if (!replica->lacks_memory)
-    window_give_memory_back(&replica->memory);
+    memory_recycle(&replica->memory);
   room_note_gone(&window->tenant);
   point_set_destroy(&errand->points);
   storage_drop(storage);
@@ -168,7 +160,7 @@ void window_install_memory(struct window *window, struct memory *memory) {
     room_note_memory(&window->tenant);
   }
   lock_drop(&window->storage->lock);
-  if (!is_first) window_give_memory_back(memory);
+  if (!is_first) memory_recycle(memory);
 }
 
 bool window_lacks_memory(const struct window *window) {
@@ -192,7 +184,7 @@ interop_status region_hold(struct scope *region, struct window *window, bool pin
   for (struct holding *each = region->holdings; each; each = each->next) {
     each->is_pinned |= pins && each->window == window;
     if (each->window == window) return INTEROP_OK;
-    if (!each->is_pinned && window_is_in(each->window, window->replica.place)) free_holding = each;
+    if (!each->is_pinned && replica_is_in(&each->window->replica, window->replica.place)) free_holding = each;
   }
   if (free_holding) {
     *replaced = free_holding->window;

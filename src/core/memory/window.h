@@ -38,7 +38,6 @@ struct holding {
  * its windows' or none. Another thread may have installed some meanwhile. */
 interop_status window_obtain_memory(const struct window *window, struct memory *memory);
 void window_install_memory(struct window *window, struct memory *memory);
-void window_give_memory_back(struct memory *memory);
 bool window_lacks_memory(const struct window *window);
 /* Both steps at once, if it has no memory, with no wait for room. */
 interop_status window_fill(struct window *window);
@@ -52,7 +51,6 @@ void region_leave(struct storage *storage, struct scope *region);
 interop_status window_create(struct storage *storage, struct place *place, struct place *near, size_t base,
                              struct range range, struct window **window);
 
-bool window_is_in(const struct window *window, const struct place *place);
 /* Some region's window with all these bytes, or NULL. */
 struct window *window_find(struct storage *storage, const struct place *place, struct range range);
 

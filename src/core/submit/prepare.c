@@ -1,5 +1,6 @@
 #include "core/submit/prepare.h"
 
+#include "core/device/pool.h"
 #include "core/memory/migration.h"
 #include "core/memory/name.h"
 #include "core/timeline/await.h"
@@ -50,7 +51,7 @@ static interop_status obtain_all(void *data) {
     const struct use *use = order->items[i].use;
     const interop_status status = window_obtain_memory(window_of(use->replica), &order->items[i].memory);
     if (status == INTEROP_OK) continue;
-    while (i-- > 0) window_give_memory_back(&order->items[i].memory);
+    while (i-- > 0) memory_recycle(&order->items[i].memory);
     const interop_error *error = interop_last_error();
     return FAIL_NATIVE(status, error->backend, error->native_code, "there is no room for a region%s: %s",
                        name_in_brackets(use->storage, use->buffer).text, error->message);
