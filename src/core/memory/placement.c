@@ -41,71 +41,63 @@ static struct replica *new_replica(struct place *place, size_t size, enum memory
   return replica;
 }
 
-static bool import_anew(const struct memory *exported, struct memory *imported) {
-  int descriptor;
-  size_t size;
-  if (exported->place->backend->memory_export(exported, &descriptor, &size) != INTEROP_OK) return false;
-  if (imported->place->backend->memory_import(imported, descriptor, size) == INTEROP_OK) return true;
-  close(descriptor);
-  return false;
-}
-
-static bool import(const struct memory *exported, struct memory *imported) {
+static interop_status import(const struct memory *exported, struct memory *imported) {
   struct memory made = {.place = imported->place,
                         .size = exported->size,
                         .kind = MEMORY_IMPORTED,
                         .owned = true,
                         .source = exported->native};
-  if (!pool_take(&made, 0) && !import_anew(exported, &made)) return false;
+  if (!pool_take(&made, 0)) {
+    int descriptor;
+    size_t size;
+    TRY(exported->place->backend->memory_export(exported, &descriptor, &size));
+    TRY_ELSE(made.place->backend->memory_import(&made, descriptor, size), close(descriptor));
+  }
   *imported = made;
-  return true;
+  return INTEROP_OK;
 }
 
 /* Allocates shareable memory in `exporter` and maps it as `imported`. The replica it returns isn't in a storage yet. */
 static struct replica *share_with(struct place *exporter, struct memory *imported) {
   struct replica *exported = new_replica(exporter, imported->size, MEMORY_SHAREABLE);
   if (exported && memory_obtain(&exported->memory) == INTEROP_OK) {
-    if (import(&exported->memory, imported)) return exported;
+    if (import(&exported->memory, imported) == INTEROP_OK) return exported;
     memory_dispose(&exported->memory);
   }
   free(exported);
   return NULL;
 }
 
-static bool make_shareable(struct storage *storage) {
+static interop_status make_shareable(struct storage *storage, interop_device *exporter) {
   struct replica *home = &storage->home;
-  interop_device *exporter = find_exporter(home->place);
-  if (!exporter) return false;
   if (exporter == home->place->device) {
     struct memory shareable = home->memory;
     shareable.kind = MEMORY_SHAREABLE;
-    if (memory_obtain(&shareable) != INTEROP_OK) return false;
+    TRY(memory_obtain(&shareable));
     home->memory = shareable;
-    return true;
+    return INTEROP_OK;
   }
   struct place *place;
-  if (context_find_place(NULL, exporter, exporter->info.backend, &place) != INTEROP_OK) return false;
+  TRY(context_find_place(NULL, exporter, exporter->info.backend, &place));
   struct replica *exported = share_with(place, &home->memory);
-  if (!exported) return false;
+  if (!exported) return INTEROP_ERROR_UNSUPPORTED;
   exported->alias_of = home;
   storage_add_replica(storage, exported);
-  return true;
+  return INTEROP_OK;
 }
 
 bool placement_make_shareable(struct storage *storage) {
-  if (!find_exporter(storage->home.place)) return false; /* first, as a backend that starts muted loses its reason */
-  error_mute();
-  const bool made = make_shareable(storage);
-  error_unmute();
-  return made;
+  /* First, as a backend that starts muted loses its reason. */
+  interop_device *exporter = find_exporter(storage->home.place);
+  return exporter && QUIETLY(make_shareable(storage, exporter)) == INTEROP_OK;
 }
 
-/* Maps memory that the storage has already. */
-static struct replica *add_mapping(struct storage *storage, struct place *place) {
+struct replica *placement_add_mapping(struct storage *storage, struct place *place) {
+  if (storage_size(storage) == 0) return NULL;
   FOR_EACH_NEAR_REPLICA(replica, storage) {
     if (replica->memory.kind != MEMORY_SHAREABLE || !can_import(place, replica->place->device)) continue;
     struct replica *mapping = new_replica(place, storage_size(storage), MEMORY_IMPORTED);
-    if (mapping && import(&replica->memory, &mapping->memory)) {
+    if (mapping && QUIETLY(import(&replica->memory, &mapping->memory)) == INTEROP_OK) {
       mapping->alias_of = replica->alias_of;
       return storage_add_replica(storage, mapping);
     }
@@ -131,13 +123,6 @@ static struct replica *add_shared_pair(struct storage *storage, struct place *pl
     return imports_here ? imported : exported;
   }
   return NULL;
-}
-
-struct replica *placement_add_mapping(struct storage *storage, struct place *place) {
-  error_mute();
-  struct replica *mapping = storage_size(storage) > 0 ? add_mapping(storage, place) : NULL;
-  error_unmute();
-  return mapping;
 }
 
 /* A device that works in the host's memory gets pages that a GPU with a replica can reach directly. The pinning is
