@@ -135,13 +135,8 @@ interop_status interop_buffer_region(interop_buffer *buffer, size_t offset, size
   return PUBLIC_CALL(make_region(buffer, offset, size, region));
 }
 
-static interop_status set_name(interop_buffer *buffer, const char *name) {
-  REQUIRE_NOT_NULL(buffer);
-  return buffer_set_name(buffer, name);
-}
-
 interop_status interop_buffer_set_name(interop_buffer *buffer, const char *name) {
-  return PUBLIC_CALL(set_name(buffer, name));
+  return PUBLIC_CALL(buffer_set_name(buffer, name));
 }
 
 interop_buffer *interop_buffer_retain(interop_buffer *buffer) {

@@ -79,8 +79,13 @@ interop_status conflicts_add_for_host(struct conflicts *list, struct storage *st
 }
 
 void conflicts_spoil_lost(struct storage *storage, const struct conflict *conflicts, size_t count) {
-  for (size_t i = 0; i < count; i++)
-    if (conflicts[i].is_write) residency_spoil_if_lost(storage, conflicts[i].range, conflicts[i].point);
+  for (size_t i = 0; i < count; i++) {
+    const struct point write = conflicts[i].point;
+    if (!conflicts[i].is_write || !write.queue) continue;
+    for (const struct loss *loss = queue_losses(write.queue); loss; loss = loss->next)
+      if (loss->first <= write.sequence && write.sequence <= loss->last)
+        residency_spoil(storage, conflicts[i].range, loss->failure);
+  }
 }
 
 struct range conflicts_find_map(struct storage *storage, const struct footprint *bytes, bool writes) {

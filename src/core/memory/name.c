@@ -9,6 +9,7 @@
 static struct lock lock = LOCK_OF_RANK(RANK_LEAF); /* guards every name */
 
 interop_status buffer_set_name(interop_buffer *buffer, const char *name) {
+  REQUIRE_NOT_NULL(buffer);
   REQUIRE(!name || strnlen(name, INTEROP_MAX_NAME_LENGTH + 1) <= INTEROP_MAX_NAME_LENGTH,
           "name is past the limit of %u bytes", INTEROP_MAX_NAME_LENGTH);
   char *copy = NULL, **slot = buffer->is_view ? &buffer->name : &buffer->scope->name;

@@ -45,13 +45,6 @@ bool residency_is_stale(struct storage *storage, const struct footprint *bytes, 
   return false;
 }
 
-struct failure *residency_find_poison(struct storage *storage, const struct footprint *bytes) {
-  FOR_EACH_EXTENT(each, storage, bytes) {
-    if (each->poison) return each->poison;
-  }
-  return NULL;
-}
-
 /* Shareable memory outlives its place. */
 static interop_status check_memory(const struct replica *replica) {
   const struct memory *memory = &replica->alias_of->memory;
@@ -211,9 +204,4 @@ void residency_spoil(struct storage *storage, struct range range, struct failure
     struct scope *scope = CONTAINER_OF(node, struct hazard, node)->scope;
     if (scope) scope_forbid_stamps(scope);
   }
-}
-
-void residency_spoil_if_lost(struct storage *storage, struct range range, struct point write) {
-  for (const struct loss *loss = write.queue ? queue_losses(write.queue) : NULL; loss; loss = loss->next)
-    if (loss->first <= write.sequence && write.sequence <= loss->last) residency_spoil(storage, range, loss->failure);
 }

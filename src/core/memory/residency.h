@@ -37,8 +37,6 @@ static inline void extent_note_written(struct extent *extent, struct replica *re
 }
 
 bool residency_is_stale(struct storage *storage, const struct footprint *bytes, const struct replica *replica);
-/* Lent. */
-struct failure *residency_find_poison(struct storage *storage, const struct footprint *bytes);
 /* Fails if a lost place has taken the contents that the replica lacks, or memory that only the host would touch. */
 interop_status residency_check_places(struct storage *storage, const struct footprint *bytes,
                                       const struct replica *replica);
@@ -64,7 +62,5 @@ void residency_forget(struct storage *storage, const struct replica *window);
 
 /* Fails the commands that read these bytes from now on. Keeps the first failure. */
 void residency_spoil(struct storage *storage, struct range range, struct failure *failure);
-/* Spoils them if `write`, their last write, was lost in the driver. */
-void residency_spoil_if_lost(struct storage *storage, struct range range, struct point write);
 
 #endif

@@ -65,14 +65,17 @@ static struct replica *find_replica(const struct group *group) {
 }
 
 struct failure *use_find_poison(const struct use *use) {
+  if (!(use->access & INTEROP_READ)) return NULL;
   const struct footprint bytes = use->bytes.width > 0 || !use->buffer ? use->bytes : footprint_of(use->order);
-  struct failure *poison = use->access & INTEROP_READ ? residency_find_poison(use->storage, &bytes) : NULL;
-  if (!poison) return NULL;
-  char remark[sizeof(struct name) + 100];
-  (void)snprintf(remark, sizeof remark,
-                 "; that earlier failure spoiled a buffer%s, which was read before it was overwritten",
-                 name_in_brackets(use->storage, use->buffer).text);
-  return failure_with_remark(poison, remark);
+  FOR_EACH_EXTENT(each, use->storage, &bytes) {
+    if (!each->poison) continue;
+    char remark[sizeof(struct name) + 100];
+    (void)snprintf(remark, sizeof remark,
+                   "; that earlier failure spoiled a buffer%s, which was read before it was overwritten",
+                   name_in_brackets(use->storage, use->buffer).text);
+    return failure_with_remark(each->poison, remark);
+  }
+  return NULL;
 }
 
 struct replica *use_find_replica(const struct use *use, const struct place *place) {

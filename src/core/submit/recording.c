@@ -13,14 +13,6 @@ interop_status recording_begin(interop_queue *queue) {
   return INTEROP_OK;
 }
 
-static interop_status check_kind(const struct command *command) {
-  if (command_traits[command->kind].is_recordable) return INTEROP_OK;
-  return FAIL(
-      INTEROP_ERROR_UNSUPPORTED,
-      "the queue is recording, and a %s can't be recorded: only launches, copies, fills and native commands can",
-      command_traits[command->kind].name);
-}
-
 /* Where a region goes depends on what overlaps it in the whole graph, so it only gets checked for now. */
 static interop_status place_use(struct place *place, struct command *command, struct use *use) {
   if (!use->buffer->is_in_region) {
@@ -36,7 +28,11 @@ static interop_status place_use(struct place *place, struct command *command, st
 __attribute__((noinline)) interop_status recording_add(interop_queue *queue, struct command *command,
                                                        const struct plan *plan) {
   assert(lock_is_held(&queue->lock));
-  TRY(check_kind(command));
+  if (!command_traits[command->kind].is_recordable)
+    return FAIL(
+        INTEROP_ERROR_UNSUPPORTED,
+        "the queue is recording, and a %s can't be recorded: only launches, copies, fills and native commands can",
+        command_traits[command->kind].name);
   FOR_EACH_USE(use, plan) TRY(place_use(queue->stream.place, command, use));
   TRY(issue_check(queue, command));
   struct command *clone = command_clone(command, plan);

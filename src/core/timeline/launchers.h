@@ -18,12 +18,9 @@ interop_status launchers_add_slowly(struct launchers *launchers, interop_queue *
 /* Turns the set into the points to wait for. */
 void launchers_close(struct launchers *launchers);
 
-static inline bool launchers_know(struct launchers *launchers, const interop_queue *queue) {
-  return atomic_load_explicit(&launchers->recent[queue->id % RECENT_QUEUES], memory_order_relaxed) == queue->id;
-}
-
 static inline interop_status launchers_add(struct launchers *launchers, interop_queue *queue) {
-  return launchers_know(launchers, queue) ? INTEROP_OK : launchers_add_slowly(launchers, queue);
+  const uint64_t recent = atomic_load_explicit(&launchers->recent[queue->id % RECENT_QUEUES], memory_order_relaxed);
+  return recent == queue->id ? INTEROP_OK : launchers_add_slowly(launchers, queue);
 }
 
 #endif
