@@ -153,12 +153,11 @@ static interop_status make_plan(interop_queue *queue, struct command *command, s
 }
 
 /* With no storage locked: another queue that comes to one meanwhile finds a point that isn't issued yet. */
-static interop_status run_now(struct thread_state *thread, interop_queue *queue, struct command *command,
-                              const struct plan *plan, bool capturing) {
+static interop_status run_now(interop_queue *queue, struct command *command, const struct plan *plan, bool capturing) {
   struct failure *inherited = issue_find_poison(command, plan);
   if (inherited) issue_fail(queue, command, inherited);
   bool half_done = false;
-  interop_status status = inherited ? INTEROP_OK : issue_planned(thread, queue, command, plan, &half_done);
+  interop_status status = inherited ? INTEROP_OK : issue_planned(thread_find(), queue, command, plan, &half_done);
   status = command_conclude(queue, command, command->kind, plan->sequence, capturing, status, &half_done);
   if (plan->wants_checkpoint && !capturing && command->kind != COMMAND_GET_NATIVE) (void)queue_checkpoint_ahead(queue);
   return status;
@@ -168,8 +167,7 @@ static bool starts_storage(const struct plan *plan, const struct use *use) {
   return use == plan->uses || use[-1].storage != use->storage;
 }
 
-static interop_status plan_and_run(struct thread_state *thread, interop_queue *queue, struct command *command,
-                                   struct plan *plan, bool capturing) {
+static interop_status plan_and_run(interop_queue *queue, struct command *command, struct plan *plan, bool capturing) {
   if (queue_failure(queue) && !command_traits[command->kind].ignores_failure)
     return failure_raise(queue_failure(queue));
   if (command->kind == COMMAND_ORDER && queue->backlog.is_released) return INTEROP_ERROR_INVALID_STATE;
@@ -186,17 +184,16 @@ static interop_status plan_and_run(struct thread_state *thread, interop_queue *q
   }
   conflicts_free(&conflicts);
   plan->conflicts = NULL;
-  return status == INTEROP_OK && !command->cloned ? run_now(thread, queue, command, plan, capturing) : status;
+  return status == INTEROP_OK && !command->cloned ? run_now(queue, command, plan, capturing) : status;
 }
 
-interop_status plan_and_submit(struct thread_state *thread, interop_queue *queue, struct command *command,
-                               bool capturing) {
+interop_status plan_and_submit(interop_queue *queue, struct command *command, bool capturing) {
   assert(lock_is_held(&queue->lock));
   struct use few_uses[FEW_USES];
   const size_t most_uses = command->kind == COMMAND_REPLAY ? command->graph->use_count : command->arg_count;
   struct plan plan = {.uses = most_uses > FEW_USES ? malloc(most_uses * sizeof *plan.uses) : few_uses};
   if (!plan.uses) return submission_unlock(queue, FAIL_NO_MEMORY());
-  const interop_status status = submission_unlock(queue, plan_and_run(thread, queue, command, &plan, capturing));
+  const interop_status status = submission_unlock(queue, plan_and_run(queue, command, &plan, capturing));
   uses_release_windows(plan.uses, plan.use_count);
   if (plan.uses != few_uses) free(plan.uses);
   return status;

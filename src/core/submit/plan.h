@@ -12,8 +12,7 @@ static ALWAYS_INLINE interop_status submission_unlock(interop_queue *queue, inte
   return status;
 }
 
-interop_status plan_and_submit(struct thread_state *thread, interop_queue *queue, struct command *command,
-                               bool capturing);
+interop_status plan_and_submit(interop_queue *queue, struct command *command, bool capturing);
 
 /* The steps that a command takes with or without a plan. */
 

@@ -84,7 +84,7 @@ static ALWAYS_INLINE interop_status submission_end(const struct submission *subm
     }
     queue_note_issued(queue, sequence, false); /* as in submission_abandon */
   }
-  return plan_and_submit(submission->thread, queue, command, submission->capturing);
+  return plan_and_submit(queue, command, submission->capturing);
 }
 
 /* For a command that was refused for lack of memory: frees what it can without a wait, and tries once more. */
