@@ -1,7 +1,6 @@
 #include "base/settings.h"
 #include "core/submit/recording.h"
 #include "core/submit/submit.h"
-#include "core/submit/summary.h"
 #include "core/timeline/await.h"
 
 #include <stdlib.h>

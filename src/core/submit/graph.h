@@ -21,4 +21,8 @@ struct interop_graph {
   struct pending_release release;
 };
 
+/* Places and binds the regions, and fills in the graph's lists. Even if it fails, the caller must give `placed` to
+ * uses_release_windows, and free it. `placed_count` starts as 0. */
+interop_status graph_summarize(interop_graph *graph, struct use **placed, size_t *placed_count);
+
 #endif

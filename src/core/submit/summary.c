@@ -1,4 +1,5 @@
-#include "core/submit/summary.h"
+/* Turns a graph's commands into one: what it does as a whole to which bytes, and in which replicas. */
+#include "core/submit/graph.h"
 
 #include <stdlib.h>
 #include <string.h>

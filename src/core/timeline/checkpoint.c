@@ -23,7 +23,8 @@ static bool can_renew(const interop_queue *queue, const struct marker *marker, s
          atomic_load_explicit(&marker->references, memory_order_acquire) == references;
 }
 
-HOT interop_status queue_record_checkpoint(interop_queue *queue, bool timed, struct checkpoint *checkpoint) {
+/* Records a marker behind the command that was issued last. The queue keeps it, and lends it to `checkpoint`. */
+HOT static interop_status queue_record_checkpoint(interop_queue *queue, bool timed, struct checkpoint *checkpoint) {
   struct checkpoint *oldest = checkpoint_of_age(queue, CHECKPOINT_HISTORY);
   if (LIKELY(can_renew(queue, oldest->marker, 1) && oldest->marker->timed == timed)) {
     TRY(queue_backend(queue)->marker_renew(&queue->stream, oldest->marker));
@@ -142,7 +143,8 @@ static ALWAYS_INLINE interop_status try_to_find(struct point point, bool ask_if_
   return status;
 }
 
-__attribute__((noinline)) interop_status point_poll(struct point point, struct checkpoint *checkpoint, bool *finished) {
+__attribute__((noinline)) static interop_status point_poll(struct point point, struct checkpoint *checkpoint,
+                                                           bool *finished) {
   enum progress progress = point_is_known_finished(point) ? POINT_FINISHED : POINT_COVERED;
   if (progress == POINT_COVERED && !checkpoint->marker) TRY(try_to_find(point, true, &progress, checkpoint));
   *finished = progress == POINT_FINISHED;

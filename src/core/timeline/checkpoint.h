@@ -4,11 +4,9 @@
 
 #include "core/timeline/queue.h"
 
-/* `checkpoint` starts empty and keeps the marker between polls, so that newer work can't keep the answer moving away.
- */
-interop_status point_poll(struct point point, struct checkpoint *checkpoint, bool *finished);
 interop_status point_poll_once(struct point point, bool *finished);
-/* Polls with no error: whether the point has finished, or never will. */
+/* Polls with no error: whether the point has finished, or never will. `checkpoint` starts empty and keeps the marker
+ * between polls, so that newer work can't keep the answer moving away. */
 bool point_is_over(struct point point, struct checkpoint *checkpoint);
 
 /* The rest need the queue's lock. */
@@ -23,9 +21,7 @@ interop_status point_find_checkpoint(struct point point, enum progress *progress
 
 /* The sequence number that a marker or a wait made now would cover, raw work included. */
 uint64_t queue_cover(interop_queue *queue);
-/* Records a marker behind the command that was issued last. The queue keeps it, and lends it to `checkpoint`. */
-interop_status queue_record_checkpoint(interop_queue *queue, bool timed, struct checkpoint *checkpoint);
-/* The same for a caller that has a marker already, which is used again if it can be. The caller keeps a reference. */
+/* Records a marker behind the last command issued, reusing the caller's if it can. The caller keeps a reference. */
 interop_status queue_renew_checkpoint(interop_queue *queue, bool timed, struct checkpoint *checkpoint);
 /* Records a marker ahead of need. A failure is harmless, and gives none: the waiter then records its own. */
 struct checkpoint queue_checkpoint_ahead(interop_queue *queue);
