@@ -2,7 +2,6 @@
 #include "core/api/native.h"
 #include "core/submit/backlog.h"
 #include "core/submit/close.h"
-#include "core/timeline/await.h"
 
 #include <stdlib.h>
 
