@@ -142,6 +142,7 @@ struct source {
   const char *options;       /* never NULL, and without those that `precision` stands for */
   const char *users_options; /* the same, less the folder of the library's own headers, whose name varies */
   enum precision precision;
+  bool has_designators; /* portable text has an initializer such as {.x = 1}, which C++ has only had since C++20 */
   size_t added_lines, added_bytes; /* before the user's first; those bytes change whenever the library's headers do */
 };
 

@@ -8,6 +8,8 @@
 
 #ifdef __CUDACC__
 #define INTEROP_DETAIL_BODY static __device__ __forceinline__ void
+template <typename Type_> using INTEROP_DETAIL_one_word = Type_;
+#define INTEROP_DETAIL_LITERAL(type) INTEROP_DETAIL_one_word<type>
 #define INTEROP_DETAIL_SECOND_LONG long
 #define INTEROP_DETAIL_LONG_LONG(constant) constant##L
 #define INTEROP_DETAIL_OFFSET(qualifiers, name) INTEROP_DETAIL_offset_##name
@@ -15,6 +17,7 @@
   type *qualifiers name __attribute__((unused)) = INTEROP_DETAIL_offset_##name;
 #else
 #define INTEROP_DETAIL_BODY static inline __attribute__((always_inline)) void
+#define INTEROP_DETAIL_LITERAL(type) (type)
 #define INTEROP_DETAIL_SECOND_LONG
 #define INTEROP_DETAIL_LONG_LONG(constant) constant
 #define INTEROP_DETAIL_OFFSET(qualifiers, name) qualifiers name

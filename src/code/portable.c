@@ -1,6 +1,8 @@
 #include "code/portable.h"
 
 #include "base/options.h"
+#include "code/cache_bytes.h"
+#include "code/guarded.h"
 #include "code/rewrite.h"
 #include "code/standard_folder.h"
 
@@ -22,7 +24,8 @@ struct job {
   struct header_copies copies;
   char *definitions; /* the -D options, as directives */
   struct outline *outline;
-  bool has_failed; /* in some attempt */
+  struct bytes note; /* see note_copy */
+  bool has_failed;   /* in some attempt */
 };
 
 static interop_status list_definitions(struct job *job) {
@@ -67,27 +70,35 @@ static void settle(struct job *job, struct rewriting *rewriting) {
   }
 }
 
-static interop_status write_copy(struct rewriting *rewriting, struct standard_folder *folder, size_t index) {
-  const struct header *original = rewriting->copies->items[index].original;
+static void add_to_note(struct bytes *note, const char *before, const char *text, const char *after) {
+  bytes_add(note, before, strlen(before));
+  bytes_add(note, text, strlen(text));
+  bytes_add(note, after, strlen(after));
+}
+
+/* A source that includes copies ends in a note, which the compiler skips. It names their originals, for the cache of
+ * builds to watch, and their guarded forms, for guarded_list_kernels to find. */
+static interop_status note_copy(struct bytes *note, const char *original_path, const char *text) {
+  char *kernels;
+  TRY(guarded_list_kernels(&(struct source){.code = text, .size = strlen(text)}, &kernels));
+  add_to_note(note, "\n\n#if 0\n#include \"", original_path, "\"\n");
+  for (const char *name = kernels; name && *name; name += strlen(name) + 1)
+    add_to_note(note, GUARDED_PREFIX, name, " ");
+  add_to_note(note, "\n", "#endif", "\n");
+  free(kernels);
+  return note->is_spoiled ? FAIL_NO_MEMORY() : INTEROP_OK;
+}
+
+static interop_status write_copy(struct job *job, struct rewriting *rewriting, struct standard_folder *folder,
+                                 size_t index) {
+  const struct header *original = job->copies.items[index].original;
   char *text = calloc(rewrite(rewriting, original, original->text, NULL) + 1, 1);
   if (!text) return FAIL_NO_MEMORY();
   rewrite(rewriting, original, original->text, text);
   standard_folder_add_copy(folder, original->path, text);
+  const interop_status status = note_copy(&job->note, original->path, text);
   free(text);
-  return INTEROP_OK;
-}
-
-/* The copies follow from their originals, which the cache of builds must therefore see among the includes. */
-static size_t name_originals(const struct header_copies *copies, char *to) {
-  size_t size = 0;
-  for (size_t i = 0; copies && i < copies->count; i++) {
-    static const char format[] = "\n\n#if 0\n#include \"%s\"\n#endif\n";
-    const char *path = copies->items[i].original->path;
-    const size_t length = strlen(format) - strlen("%s") + strlen(path);
-    if (to) (void)snprintf(to + size, length + 1, format, path);
-    size += length;
-  }
-  return size;
+  return status;
 }
 
 static interop_status build_with(const struct job *job, struct rewriting *rewriting, int folder) {
@@ -95,19 +106,20 @@ static interop_status build_with(const struct job *job, struct rewriting *rewrit
   /* A descriptor needs no quotes, and is the same from run to run, so drivers' own caches still work. */
   char folder_option[sizeof " -I/proc/self/fd/2147483647"] = "";
   if (folder >= 0) (void)snprintf(folder_option, sizeof folder_option, " -I/proc/self/fd/%d", folder);
+  const size_t note_size = rewriting->copies ? job->note.size : 0;
   struct source source = *job->plain;
   source.added_bytes = sizeof prelude + strlen(restart_lines);
-  source.size =
-      source.added_bytes + rewrite(rewriting, NULL, job->plain->code, NULL) + name_originals(rewriting->copies, NULL);
+  source.size = source.added_bytes + rewrite(rewriting, NULL, job->plain->code, NULL) + note_size;
   char *code = malloc(source.size + 1 + strlen(source.options) + sizeof fuses + sizeof folder_option);
   if (!code) return FAIL_NO_MEMORY();
   char *end = stpcpy(mempcpy(code, prelude, sizeof prelude), restart_lines);
   for (const char *at = code; at < end; at++) source.added_lines += *at == '\n';
   end += rewrite(rewriting, NULL, job->plain->code, end);
-  end += name_originals(rewriting->copies, end);
+  if (note_size > 0) end = mempcpy(end, job->note.data, note_size);
   *end++ = '\0';
   (void)sprintf(end, "%s%s%s", source.options, source.precision == PRECISION_USUAL ? "" : fuses, folder_option);
   source.code = code;
+  source.has_designators = rewriting->has_designators;
   source.options = end;
   const interop_status status = job->build(&source, job->data);
   free(code);
@@ -134,8 +146,9 @@ static interop_status attempt(struct job *job, struct rewriting *rewriting) {
   if (!rewriting->has_includes && job->headers.is_complete) return build_with(job, rewriting, -1);
   struct standard_folder folder;
   standard_folder_create(&folder);
+  job->note.size = 0;
   for (size_t i = 0; rewriting->copies && i < rewriting->copies->count; i++)
-    TRY_ELSE(write_copy(rewriting, &folder, i), standard_folder_remove(&folder));
+    TRY_ELSE(write_copy(job, rewriting, &folder, i), standard_folder_remove(&folder));
   const interop_status status =
       folder.error ? build_without_folder(job, rewriting, &folder) : build_with(job, rewriting, folder.descriptor);
   standard_folder_remove(&folder);
@@ -181,6 +194,7 @@ interop_status portable_build(const struct source *plain, source_builder *build,
   failure_release(earlier);
   outline_destroy(job.outline);
   free(job.definitions);
+  bytes_free(&job.note);
   header_copies_free(&job.copies);
   headers_free(&job.headers);
   return status;

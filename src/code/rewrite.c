@@ -25,6 +25,7 @@ struct writer {
   struct lexer lexer;
   const char *copied;               /* the text up to here has been dealt with */
   struct token before, before_code; /* the last token, and the last outside directives */
+  const char *macro_body;           /* the start of the last macro's */
   size_t braces;
   bool is_in_helpers_head;
   struct kernel kernel; /* the last one met */
@@ -268,10 +269,20 @@ static struct token read_header_name(struct lexer lexer) {
   return name;
 }
 
+/* `lexer` is just after #define. */
+static const char *find_macro_body(struct lexer lexer) {
+  token_next(&lexer);
+  if (*lexer.at == '(')
+    while (lexer.is_in_directive && !token_is(token_next(&lexer), ")")) continue;
+  return token_peek(lexer).start;
+}
+
 static void put_directive(struct writer *writer, struct token sign) {
   struct rewriting *rewriting = writer->rewriting;
   struct lexer ahead = writer->lexer;
-  const bool is_include = token_is(token_next(&ahead), "include");
+  const struct token kind = token_next(&ahead);
+  if (token_is(kind, "define")) writer->macro_body = find_macro_body(ahead);
+  const bool is_include = token_is(kind, "include");
   const struct token name = is_include ? read_header_name(ahead) : (struct token){0};
   /* The dialect is there already, and without other includes the build needs no folder of headers. */
   const bool is_dialect = (token_is(name, "<interop/dialect.h>") || token_is(name, "\"interop/dialect.h\"")) &&
@@ -320,7 +331,36 @@ static void put_word(struct writer *writer, struct token word) {
   }
 }
 
+/* As in `(struct point){1, 2}`, but not `if (done) {` or a function's head. */
+static bool starts_literal(const struct writer *writer, struct token sign) {
+  const struct token before = writer->before;
+  if (!token_is(sign, "(") || !(sign.start == writer->macro_body || token_is(before, "return") ||
+                                (before.kind == TOKEN_SIGN && !strchr(")]>#", *before.start))))
+    return false;
+  struct lexer ahead = writer->lexer;
+  struct token type = token_next(&ahead);
+  if (token_is(type, "const")) type = token_next(&ahead);
+  if (token_is(type, "struct") || token_is(type, "union")) type = token_next(&ahead);
+  return type.kind == TOKEN_WORD && token_is(token_next(&ahead), ")") && token_is(token_next(&ahead), "{");
+}
+
+static bool starts_designator(const struct writer *writer, struct token sign) {
+  return token_is(sign, ".") && (token_is(writer->before, "{") || token_is(writer->before, ",")) &&
+         token_peek(writer->lexer).kind == TOKEN_WORD;
+}
+
+static void mend_initializer(struct writer *writer, struct token sign) {
+  if (starts_literal(writer, sign)) {
+    note_mend(writer);
+    put(writer, " INTEROP_DETAIL_LITERAL");
+  } else if (starts_designator(writer, sign)) {
+    note_mend(writer);
+    writer->rewriting->has_designators = true;
+  }
+}
+
 static void put_sign(struct writer *writer, struct token sign) {
+  if (writer->rewriting->mends) mend_initializer(writer, sign);
   put_token(writer, sign);
   if (writer->lexer.is_in_directive) return;
   if (token_is(sign, "{") || token_is(sign, ";")) writer->is_in_helpers_head = false;

@@ -1,7 +1,8 @@
 /* The changes that the library makes to portable source. None of them moves a line.
  *
  * - Each kernel starts with the wait that lets a replay start it early.
- * - Mends make it the same C everywhere: a local argument is a real pointer, and `long long` has 64 bits.
+ * - Mends make it the same C everywhere: a local argument is a real pointer, `long long` has 64 bits, and structs
+ *   have compound literals and designated initializers.
  * - A kernel that can't see its group gets a second form, with a guard, for ranges that are rounded up to whole groups.
  *   Its body becomes a function that both forms call. code/additions.h defines the names that they use. */
 #ifndef CODE_REWRITE_H
@@ -16,7 +17,7 @@ struct rewriting {
   struct header_copies *copies;  /* NULL to include the originals */
 
   /* What has been met so far. */
-  bool has_mended, has_guarded, has_includes;
+  bool has_mended, has_guarded, has_includes, has_designators;
   size_t changes; /* mends and pieces of guarded forms */
 };
 

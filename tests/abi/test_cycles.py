@@ -42,7 +42,7 @@ def find_cycle(needs):
 
 
 NEEDS = find_needs()
-CORE = {file: needs for file, needs in NEEDS.items() if file.startswith(("core/", "base/"))}
+CORE = {file: needs for file, needs in NEEDS.items() if file.startswith(("core/", "code/", "base/"))}
 
 
 def folder_rank(file):

@@ -47,6 +47,9 @@ static void check_marks(interop_queue *queue, interop_kernel *kernel, interop_ra
 
 static const interop_range prime = {1, {10007}, {0}};
 
+/* On CUDA only a guarded form can run it, as no divisor keeps its rows within the grid. */
+static const interop_range tall_prime = {2, {2, 65537}, {0}};
+
 static void check_has_guarded_form(interop_program *program) {
   OWNED(kernel) guarded = kernel_of(program, "INTEROP_DETAIL_guarded_blind");
 }
@@ -72,7 +75,7 @@ TEST(rewritten, a_range_with_more_rows_than_a_grid_can_have_runs) {
   OWNED(program) program = build_text(test_context(), INTEROP_FORMAT_PORTABLE, marks, NULL);
   OWNED(kernel) blind = kernel_of(program, "blind");
   OWNED(kernel) seeing = kernel_of(program, "seeing");
-  check_marks(queue, blind, (interop_range){2, {2, 65537}, {0}}, AT_ONCE);
+  check_marks(queue, blind, tall_prime, AT_ONCE);
   check_marks(queue, seeing, (interop_range){3, {2, 1, 65538}, {0}}, AT_ONCE);
 }
 
@@ -129,7 +132,7 @@ TEST_ALONE(rewritten, headers_are_treated_like_the_source) {
   check_has_guarded_form(program);
   OWNED(queue) queue = test_queue();
   OWNED(kernel) blind = kernel_of(program, "blind");
-  check_marks(queue, blind, prime, AT_ONCE);
+  check_marks(queue, blind, tall_prime, AT_ONCE);
 
   /* No cache may miss a change in a header of which the compiler saw only a copy. */
   write_text_file("a folder/sub/mix.h", "#include \"sizes.h\"\n#define WIDE(n) n\n#define mix(z) 100LL\n");
@@ -156,4 +159,18 @@ TEST(rewritten, a_source_that_misleads_the_rewriting_still_builds) {
                                "INTEROP_KERNEL void k(INTEROP_GLOBAL uint32_t *x) { *x = ALIAS() + sizeof(1LL); }";
   OWNED(program) program = build_text(test_context(), INTEROP_FORMAT_PORTABLE, source, NULL);
   CHECK_EQUAL(run_alone(program, 0), 9);
+}
+
+TEST(rewritten, structs_have_compound_literals_and_designated_initializers) {
+  static const char source[] =
+      "typedef struct { int a, b; } pair;\n"
+      "struct triple { int i, j, k; };\n"
+      "#define PAIR(a) (pair){a, .5f}\n"
+      "#define ONES (const pair){1, 1}\n"
+      "INTEROP_FN_ACC pair make(float b) { if (b) { return(pair){.b = b}; } return PAIR(7); }\n"
+      "INTEROP_KERNEL void k(INTEROP_GLOBAL uint32_t *x) {\n"
+      "  const struct triple t = {.i = 1000, .k = 200};\n"
+      "  *x = t.i + t.j + t.k + make(30).b + make(30).a + make(0).a + ((struct triple){1, 10000, 3}).j + ONES.b; }";
+  OWNED(program) program = build_text(test_context(), INTEROP_FORMAT_PORTABLE, source, NULL);
+  CHECK_EQUAL(run_alone(program, 0), 11238);
 }

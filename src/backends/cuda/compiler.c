@@ -109,6 +109,7 @@ interop_status cuda_compile(const struct source *source, struct cuda_device *dev
   const bool is_portable = source->format == INTEROP_FORMAT_PORTABLE;
   const struct options_wanted wanted = {.precision = source->precision,
                                         .is_portable = is_portable,
+                                        .has_designators = source->has_designators,
                                         .has_waits = is_portable && device->architecture >= FIRST_TO_OVERLAP &&
                                                      driver.records_overlap && feature_is_enabled(FEATURE_OVERLAP)};
   struct cache cache;

@@ -5,7 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { OWN_OPTIONS = 7 };
+enum { OWN_OPTIONS = 8 };
 
 /* Splits as OpenCL compilers do: at spaces outside double quotes, with "-D name" as one option. */
 static int split(const char *from, char *to, const char **options) {
@@ -54,6 +54,7 @@ const char **options_for_nvrtc(const char *users, struct options_wanted wanted, 
   if (wanted.has_cache) *next++ = "--no-cache";
   if (wanted.precision == PRECISION_FAST && !is_given(options, given, "--use_fast_math", "-use_fast_math"))
     *next++ = "--use_fast_math";
+  if (wanted.has_designators && !is_given(options, given, "--std", "-std")) *next++ = "--std=c++20";
   if (wanted.has_waits) *next++ = "-DINTEROP_DETAIL_OVERLAPS";
   if (wanted.is_portable) {
     /* The host doesn't fuse multiplies and adds, and a function must give the same answer on both sides. */

@@ -8,7 +8,7 @@ struct options_wanted {
   const char *target;         /* a whole option */
   const char *const *folders; /* searched after the user's; NULL, or a list that ends in NULL */
   enum precision precision;
-  bool is_portable, has_cache;
+  bool is_portable, has_cache, has_designators;
   bool has_waits; /* portable kernels start with one; see overlap.h */
 };
 

@@ -116,7 +116,9 @@ static interop_status read_features(interop_device *device, const struct texts *
 
 static void read_compiler_faults(interop_device *device, const char *version) {
   struct opencl_device *state = device->state;
-  state->unnumbered_source = strcmp(device->platform->name, "Oclgrind") == 0 ? "input.cl:" : "<kernel>:";
+  const bool is_oclgrind = strcmp(device->platform->name, "Oclgrind") == 0;
+  state->unnumbered_source = is_oclgrind ? "input.cl:" : "<kernel>:";
+  state->trips_on_restrict = is_oclgrind; /* in a function that is inlined, as the body of a portable kernel is */
   /* PoCL 3.1 finds no header in a folder that -I names in quotes, and crashes on a rectangle in a sub-buffer. */
   state->misreads_quoted_folders = state->lacks_rows_in_sub_buffers = is_pocl(device) && strtol(version, NULL, 10) < 7;
 }

@@ -43,7 +43,7 @@ typedef cl_int(CL_API_CALL *opencl_hand_over)(cl_command_queue, cl_uint, const c
 /* A device's `state`. */
 struct opencl_device {
   bool has_priorities, takes_spirv, rounds_correctly, blocks_on_pageable, stays_acquired, misreads_quoted_folders,
-      lacks_rows_in_sub_buffers, has_fragile_unordered_queues;
+      lacks_rows_in_sub_buffers, trips_on_restrict, has_fragile_unordered_queues;
   const char *unnumbered_source; /* what starts a line number in the log if the compiler ignored #line */
   opencl_hand_over acquire, release;
 };

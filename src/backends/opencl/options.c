@@ -49,15 +49,19 @@ interop_status opencl_options_create(const struct module *module, const struct s
     rounds_correctly &= opencl_device_of(&module->places[i])->rounds_correctly;
 
   const char *precision = precision_cl_options(source, rounds_correctly);
+  const bool drops_restrict =
+      source->format == INTEROP_FORMAT_PORTABLE && opencl_device_of(module->places)->trips_on_restrict;
+  const char *quirks = drops_restrict ? "-Drestrict= -D__restrict= -D__restrict__= " : "";
   const size_t length = strlen(source->options);
-  *options = (struct opencl_options){.text = malloc(sizeof describe + strlen(precision) + GROWTH * length),
-                                     .folders = malloc((length / 4 + 1) * sizeof *options->folders)};
+  *options =
+      (struct opencl_options){.text = malloc(sizeof describe + strlen(precision) + strlen(quirks) + GROWTH * length),
+                              .folders = malloc((length / 4 + 1) * sizeof *options->folders)};
   if (!options->text || !options->folders) {
     free(options->text);
     free(options->folders);
     return FAIL_NO_MEMORY();
   }
-  (void)sprintf(options->text, "%s%s", source->format < INTEROP_FORMAT_SPIRV ? describe : "", precision);
+  (void)sprintf(options->text, "%s%s%s", source->format < INTEROP_FORMAT_SPIRV ? describe : "", precision, quirks);
   append_words(options, source->options, opencl_device_of(module->places)->misreads_quoted_folders);
   return INTEROP_OK;
 }

@@ -12,7 +12,9 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
                   {"SHARING", FEATURE_SHARING},
                   {"PEER", FEATURE_PEER},
                   {"POOLS", FEATURE_POOLS},
-                  {"OVERLAP", FEATURE_OVERLAP}};
+                  {"OVERLAP", FEATURE_OVERLAP},
+                  {"STAGING", FEATURE_STAGING},
+                  {"CACHE", FEATURE_CACHE}};
   char *text = text_from(data, size), *other = retype(text);
   uint32_t disabled = UINT32_MAX, other_disabled = UINT32_MAX, named = 0;
   for (size_t i = 0; i < sizeof features / sizeof *features; i++)
