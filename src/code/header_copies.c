@@ -12,6 +12,11 @@ static int compare_copies(const void *first, const void *second) {
   return strcmp(one->real_path, other->real_path);
 }
 
+/* An -I folder may well have the installed dialect, which its guard empties, as the program starts with it. */
+static bool is_users(const struct header *header) {
+  return header->text && !strstr(header->path, "interop/dialect.h") && !strstr(header->path, "interop/detail/");
+}
+
 static interop_status add_copy(struct header_copies *copies, const struct header *header) {
   char real_path[PATH_MAX];
   /* The copy names its original in a #line. */
@@ -27,10 +32,10 @@ static interop_status add_copy(struct header_copies *copies, const struct header
 interop_status header_copies_list(const struct headers *headers, const char *options, struct header_copies *copies) {
   *copies = (struct header_copies){.options = options, .is_ambiguous = !headers->is_complete};
   size_t count = 0;
-  for (const struct header *header = headers->first; header; header = header->next) count += header->text != NULL;
+  for (const struct header *header = headers->first; header; header = header->next) count += is_users(header);
   if (!(copies->items = calloc(count + 1, sizeof *copies->items))) return FAIL_NO_MEMORY();
   for (const struct header *header = headers->first; header; header = header->next)
-    if (header->text) TRY_ELSE(add_copy(copies, header), header_copies_free(copies));
+    if (is_users(header)) TRY_ELSE(add_copy(copies, header), header_copies_free(copies));
   qsort(copies->items, copies->count, sizeof *copies->items, compare_copies);
   for (size_t i = 1; i < copies->count; i++)
     copies->is_ambiguous |= compare_copies(&copies->items[i - 1], &copies->items[i]) == 0;

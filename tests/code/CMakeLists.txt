@@ -5,4 +5,5 @@ set(inside code/cache_bytes.c code/guarded.c code/header_copies.c code/headers.c
 list(TRANSFORM inside PREPEND ${PROJECT_SOURCE_DIR}/src/)
 interop_add_suite(code_tests groups.c rewriting.c ${inside})
 target_include_directories(code_tests PRIVATE $<TARGET_PROPERTY:interop,INCLUDE_DIRECTORIES>)
+target_compile_definitions(code_tests PRIVATE PUBLIC_HEADERS="${PROJECT_SOURCE_DIR}/include")
 interop_add_test(code code_tests LABELS sanitize)

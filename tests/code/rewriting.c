@@ -89,6 +89,11 @@ Test(rewriting, follows_options_and_headers) {
   cr_assert(!is_guarded("#include <outer.h>" K("*x = id();"), "-I \"a b\""));
 }
 
+Test(rewriting, is_not_misled_by_the_installed_dialect) {
+  cr_assert(is_guarded("#include <interop/dialect.h>" K("*x = " SIZE ";"), "-I\"" PUBLIC_HEADERS "\""));
+  cr_assert(!strstr(seen.text, "copy-"));
+}
+
 Test(rewriting, leaves_headers_alone_where_compilers_differ_on_which_is_meant) {
   enter_scratch_folder();
   write_text_file("inc/size.h", "INTEROP_FN_ACC int size(void) { return " SIZE "; }");
