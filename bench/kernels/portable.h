@@ -43,9 +43,11 @@ INTEROP_FN_ACC float relax(float centre, float left, float right, float up, floa
 INTEROP_KERNEL void stencil(INTEROP_GLOBAL interop_float4 *INTEROP_RESTRICT to,
                             INTEROP_GLOBAL const interop_float4 *INTEROP_RESTRICT from, uint32_t columns,
                             uint32_t rows) {
-  const uint32_t x = interop_global_id(0), y = interop_global_id(1), i = y * columns + x;
-  const interop_float4 c = from[i], up = from[y > 0 ? i - columns : i], down = from[y + 1 < rows ? i + columns : i];
-  const float left = x > 0 ? from[i - 1].w : c.x, right = x + 1 < columns ? from[i + 1].x : c.w;
+  /* With size_t and whole rows, a CPU's compiler sees that neighbours read neighbouring cells, and needs no gathers. */
+  const size_t x = interop_global_id(0), y = interop_global_id(1), i = y * columns + x;
+  INTEROP_GLOBAL const interop_float4 *row = from + y * columns;
+  const interop_float4 c = row[x], up = (y > 0 ? row - columns : row)[x], down = (y + 1 < rows ? row + columns : row)[x];
+  const float left = x > 0 ? row[x - 1].w : c.x, right = x + 1 < columns ? row[x + 1].x : c.w;
   /* With interop_make_float4, a CPU's compiler does the arithmetic on two halves. */
   const interop_float4 result = {relax(c.x, left, c.y, up.x, down.x), relax(c.y, c.x, c.z, up.y, down.y),
                                  relax(c.z, c.y, c.w, up.z, down.z), relax(c.w, c.z, right, up.w, down.w)};

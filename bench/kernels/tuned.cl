@@ -41,10 +41,11 @@ kernel void dot_product(global float *restrict result, global const float4 *rest
 }
 
 kernel void stencil(global float4 *restrict to, global const float4 *restrict from, uint columns, uint rows) {
-  const uint x = get_global_id(0), y = get_global_id(1), i = y * columns + x;
-  const float4 c = from[i], up = from[y > 0 ? i - columns : i], down = from[y + 1 < rows ? i + columns : i];
-  const float4 left = (float4)(x > 0 ? from[i - 1].w : c.x, c.xyz);
-  const float4 right = (float4)(c.yzw, x + 1 < columns ? from[i + 1].x : c.w);
+  const size_t x = get_global_id(0), y = get_global_id(1), i = y * columns + x;
+  global const float4 *row = from + y * columns;
+  const float4 c = row[x], up = (y > 0 ? row - columns : row)[x], down = (y + 1 < rows ? row + columns : row)[x];
+  const float4 left = (float4)(x > 0 ? row[x - 1].w : c.x, c.xyz);
+  const float4 right = (float4)(c.yzw, x + 1 < columns ? row[x + 1].x : c.w);
   to[i] = 0.5f * c + 0.125f * (left + right + up + down);
 }
 
