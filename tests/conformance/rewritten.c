@@ -59,7 +59,8 @@ TEST(rewritten, kernels_see_exactly_the_range_at_any_size_and_shape) {
       {1, {257}, {0}}, {1, {10007}, {0}}, {2, {257, 19}, {0}}, {2, {3, 1009}, {0}}, {3, {37, 2, 131}, {0}}};
   OWNED(queue) queue = test_queue();
   OWNED(program) program = build_text(test_context(), INTEROP_FORMAT_PORTABLE, marks, NULL);
-  CHECK(!strstr(interop_program_get_build_log(program), "arning"));
+  /* NVIDIA's OpenCL has a "Warning" about every kernel. Those about the source are in lower case. */
+  CHECK(!strstr(interop_program_get_build_log(program), "warning"));
   check_has_guarded_form(program);
   OWNED(kernel) blind = kernel_of(program, "blind");
   OWNED(kernel) seeing = kernel_of(program, "seeing");
