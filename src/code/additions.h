@@ -12,14 +12,26 @@ template <typename Type_> using INTEROP_DETAIL_one_word = Type_;
 #define INTEROP_DETAIL_LITERAL(type) INTEROP_DETAIL_one_word<type>
 #define INTEROP_DETAIL_SECOND_LONG long
 #define INTEROP_DETAIL_LONG_LONG(constant) constant##L
-#define INTEROP_DETAIL_OFFSET(qualifiers, name) INTEROP_DETAIL_offset_##name
-#define INTEROP_DETAIL_POINTER(type, qualifiers, name)                                                                 \
-  type *qualifiers name __attribute__((unused)) = INTEROP_DETAIL_offset_##name;
 #else
 #define INTEROP_DETAIL_BODY static inline __attribute__((always_inline)) void
 #define INTEROP_DETAIL_LITERAL(type) (type)
 #define INTEROP_DETAIL_SECOND_LONG
 #define INTEROP_DETAIL_LONG_LONG(constant) constant
+#endif
+
+/* A kernel's local parameter gives way to a pointer in its body. On CUDA the parameter is an offset. NVIDIA's OpenCL
+ * aligns one only to its type, and not to the 16 bytes of other drivers, unless that type is void. */
+#if defined(__CUDACC__) || defined(__NV_CL_C_VERSION)
+#ifdef __CUDACC__
+#define INTEROP_DETAIL_OFFSET_TYPE(type) INTEROP_LOCAL_ARG(type)
+#else
+#define INTEROP_DETAIL_OFFSET_TYPE(type) __local void *__attribute__((align_value(16)))
+#endif
+#define INTEROP_DETAIL_OFFSET(qualifiers, name) INTEROP_DETAIL_offset_##name
+#define INTEROP_DETAIL_POINTER(type, qualifiers, name)                                                                 \
+  INTEROP_LOCAL_POINTER type *qualifiers name __attribute__((unused)) = INTEROP_DETAIL_offset_##name;
+#else
+#define INTEROP_DETAIL_OFFSET_TYPE(type) INTEROP_LOCAL_ARG(type)
 #define INTEROP_DETAIL_OFFSET(qualifiers, name) qualifiers name
 #define INTEROP_DETAIL_POINTER(type, qualifiers, name)
 #endif

@@ -228,7 +228,10 @@ static void put_head_with_pointers(struct writer *writer) {
     while (closing && writer->lexer.at <= parameter.last.start) {
       const struct token token = pass_next(writer);
       if (token.start == parameter.last.start) put(writer, ", ");
-      put_mended(writer, token, writer->before, &writer->lexer);
+      if (token_is(token, "INTEROP_LOCAL_ARG"))
+        put(writer, "INTEROP_DETAIL_OFFSET_TYPE");
+      else
+        put_mended(writer, token, writer->before, &writer->lexer);
       put(writer, token.start == closing ? " INTEROP_DETAIL_OFFSET(" : token.start == parameter.last.start ? ")" : "");
       writer->before = token;
     }

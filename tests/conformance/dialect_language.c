@@ -58,6 +58,21 @@ TEST(dialect_language, opencl_keeps_its_vectors_and_takes_a_macro_called_w) {
   ASSERT_WORDS(words, WORDS, 42);
 }
 
+TEST(dialect_language, a_local_argument_of_any_type_can_hold_vectors) {
+  static const char source[] =
+      "INTEROP_KERNEL void k(INTEROP_GLOBAL uint32_t *out, INTEROP_LOCAL_ARG(char) a, INTEROP_LOCAL_ARG(void) b,\n"
+      "                      INTEROP_LOCAL_ARG(float) c) {\n"
+      "  INTEROP_LOCAL_POINTER interop_uint4 *p = (INTEROP_LOCAL_POINTER interop_uint4 *)a,\n"
+      "    *q = (INTEROP_LOCAL_POINTER interop_uint4 *)b, *r = (INTEROP_LOCAL_POINTER interop_uint4 *)c;\n"
+      "  if (interop_local_id(0) == 0) *p = *q = *r = interop_make_uint4(1, 2, 39, 4);\n"
+      "  interop_barrier();\n"
+      "  out[interop_global_id(0)] = p->x + q->y + r->z + (uint32_t)(((size_t)a | (size_t)b | (size_t)c) % 16);\n"
+      "}\n";
+  uint32_t words[WORDS] = {0};
+  run_on_words(source, NULL, words, 3);
+  ASSERT_WORDS(words, WORDS, 42);
+}
+
 /* A macro writes the kernel, so that the library can't turn CUDA's offsets into pointers. */
 TEST(dialect_language, a_local_argument_acts_as_a_pointer) {
   static const char source[] =
@@ -67,9 +82,10 @@ TEST(dialect_language, a_local_argument_acts_as_a_pointer) {
       "#define READER(name) INTEROP_FN_ACC uint32_t name(INTEROP_LOCAL_POINTER const uint32_t *p) { return *p; }\n"
       "READER(read)\n"
       "HEAD {\n"
-      "  INTEROP_LOCAL_POINTER uint32_t *words = (INTEROP_LOCAL_POINTER uint32_t *)bytes, *start = rows;\n"
+      "  INTEROP_LOCAL_POINTER uint8_t *small = (INTEROP_LOCAL_POINTER uint8_t *)bytes;\n"
+      "  INTEROP_LOCAL_POINTER uint32_t *start = rows;\n"
       "  const size_t mine = interop_local_id(0);\n"
-      "  if (mine == 0) t->count = 0, (*t).sum = 2, words[0] = 3, rows[40] = 0;\n"
+      "  if (mine == 0) t->count = 0, (*t).sum = 2, small[0] = 3, rows[40] = 0;\n"
       "  rows += mine + 2, rows -= 1, --rows, ++rows, rows--;\n"
       "  *rows++ = (uint32_t)mine;\n"
       "  const int is_in_place = rows - start == (ptrdiff_t)mine + 1 && rows > start && rows && (size_t)rows % 4 == "
@@ -78,7 +94,7 @@ TEST(dialect_language, a_local_argument_acts_as_a_pointer) {
       "  interop_barrier();\n"
       "  interop_atomic_add(rows, 1), interop_atomic_max(&t->count, 4);\n"
       "  interop_barrier();\n"
-      "  out[interop_global_id(0)] = is_in_place + t[0].count + t->sum + words[0] + read(mine ? rows : start + 40) +\n"
+      "  out[interop_global_id(0)] = is_in_place + t[0].count + t->sum + small[0] + read(mine ? rows : start + 40) +\n"
       "                              read(rows - 40 + mine) - mine;\n"
       "}\n";
   uint32_t words[WORDS] = {0};
