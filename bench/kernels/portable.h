@@ -6,8 +6,7 @@ INTEROP_KERNEL void triad(INTEROP_GLOBAL interop_float4 *INTEROP_RESTRICT a,
                           INTEROP_GLOBAL const interop_float4 *INTEROP_RESTRICT c, float scale) {
   const size_t i = interop_global_id(0);
   const interop_float4 p = b[i], q = c[i];
-  const interop_float4 result = {p.x + scale * q.x, p.y + scale * q.y, p.z + scale * q.z, p.w + scale * q.w};
-  a[i] = result;
+  a[i] = interop_make_float4(p.x + scale * q.x, p.y + scale * q.y, p.z + scale * q.z, p.w + scale * q.w);
 }
 
 INTEROP_KERNEL void dot_product(INTEROP_GLOBAL float *INTEROP_RESTRICT result,
@@ -46,12 +45,11 @@ INTEROP_KERNEL void stencil(INTEROP_GLOBAL interop_float4 *INTEROP_RESTRICT to,
   /* With size_t and whole rows, a CPU's compiler sees that neighbours read neighbouring cells, and needs no gathers. */
   const size_t x = interop_global_id(0), y = interop_global_id(1), i = y * columns + x;
   INTEROP_GLOBAL const interop_float4 *row = from + y * columns;
-  const interop_float4 c = row[x], up = (y > 0 ? row - columns : row)[x], down = (y + 1 < rows ? row + columns : row)[x];
+  const interop_float4 c = row[x], up = (y > 0 ? row - columns : row)[x],
+                       down = (y + 1 < rows ? row + columns : row)[x];
   const float left = x > 0 ? row[x - 1].w : c.x, right = x + 1 < columns ? row[x + 1].x : c.w;
-  /* With interop_make_float4, a CPU's compiler does the arithmetic on two halves. */
-  const interop_float4 result = {relax(c.x, left, c.y, up.x, down.x), relax(c.y, c.x, c.z, up.y, down.y),
-                                 relax(c.z, c.y, c.w, up.z, down.z), relax(c.w, c.z, right, up.w, down.w)};
-  to[i] = result;
+  to[i] = interop_make_float4(relax(c.x, left, c.y, up.x, down.x), relax(c.y, c.x, c.z, up.y, down.y),
+                              relax(c.z, c.y, c.w, up.z, down.z), relax(c.w, c.z, right, up.w, down.w));
 }
 
 /* Adds a step's gravity to the velocities. A body is its position, and its mass in w. */

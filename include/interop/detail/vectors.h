@@ -31,3 +31,14 @@ INTEROP_DETAIL_VECTORS(float, interop_float2, interop_make_float2, interop_float
 #if INTEROP_DETAIL_HAS_DOUBLE
 INTEROP_DETAIL_VECTORS(double, interop_double2, interop_make_double2, interop_double4, interop_make_double4)
 #endif
+
+/* A CPU's compiler returns a struct in halves, and then computes it in halves, or gathers each member across
+ * work-items. Through OpenCL's own vector it stays in one register. */
+#if defined(__OPENCL_VERSION__) || defined(__OPENCL_C_VERSION__)
+typedef union {
+  float4 whole_;
+  interop_float4 members_;
+} INTEROP_DETAIL_float4;
+#define interop_make_float4(x, y, z, w)                                                                                \
+  ((INTEROP_DETAIL_float4){(float4)((float)(x), (float)(y), (float)(z), (float)(w))}.members_)
+#endif
