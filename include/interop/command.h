@@ -117,6 +117,11 @@ interop_status interop_queue_native_command(interop_queue *queue, const interop_
 interop_status interop_queue_host_task(interop_queue *queue, const interop_callback *callback, size_t count,
                                        const interop_arg *buffers);
 
+/** In a callback that is about to fail, says why. The text is copied, and ends the message of the queue's error. A
+ * later call replaces it, and NULL takes it back. It has no effect if the callback returns 0, or outside one.
+ * Since 1.1. */
+void interop_callback_set_message(const char *message);
+
 INTEROP_DETAIL_END
 
 #endif

@@ -20,6 +20,12 @@ interop_status interop_event_query(interop_event *event, bool *finished);
 /** Blocks until the event has finished. Returns the error of a failed event, once the work before it has ended. */
 interop_status interop_event_wait(interop_event *event);
 
+/** Like interop_event_wait(), but gives up after `nanoseconds`, with INTEROP_OK and `finished` false. Since 1.1.
+ *
+ *  Drivers have no such wait, so it polls. After the first millisecond it sleeps in between, and may notice the end up
+ *  to 3% of the time waited, or a millisecond at most, later than interop_event_wait() would. */
+interop_status interop_event_wait_for(interop_event *event, uint64_t nanoseconds, bool *finished);
+
 /** Waits for two events of INTEROP_QUEUE_PROFILING queues on one context and device, and gives the device's time from
  *  `start` to `end`. It is negative if `end` finished first. */
 interop_status interop_event_get_elapsed(interop_event *start, interop_event *end, int64_t *nanoseconds);

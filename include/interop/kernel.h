@@ -33,6 +33,16 @@ const char *interop_kernel_get_name(const interop_kernel *kernel);
 /** The most work-items in one group of this kernel, on every device that it was built for; 0 for NULL. */
 size_t interop_kernel_get_max_group_size(const interop_kernel *kernel);
 
+/** The type of a parameter, for bindings that check arguments; valid as long as the kernel. Since 1.1.
+ *
+ *  It is read from the source, and is the same on every backend: "float", "const uint32_t*", "local double*",
+ *  "struct point". Integers have the names of <stdint.h>, except plain "char". A typedef or macro is followed if it
+ *  is defined once and only as words, and otherwise keeps its name.
+ *
+ *  NULL past the last parameter. NULL for all of a kernel's if it came from a binary or a handle, a macro wrote it, it
+ *  is named with `::` or `<`, or the source leaves any doubt. */
+const char *interop_kernel_get_parameter_type(const interop_kernel *kernel, size_t index);
+
 INTEROP_DETAIL_END
 
 #endif

@@ -1,7 +1,7 @@
 #include "code/portable.h"
 
-#include "base/options.h"
 #include "code/cache_bytes.h"
+#include "code/definitions.h"
 #include "code/guarded.h"
 #include "code/rewrite.h"
 #include "code/standard_folder.h"
@@ -28,21 +28,8 @@ struct job {
   bool has_failed;   /* in some attempt */
 };
 
-static interop_status list_definitions(struct job *job) {
-  static const char directive[] = "\n#define ";
-  const char *options = job->plain->options;
-  const size_t length = strlen(options), size = (length / 3 + 1) * sizeof directive + length;
-  char *to = job->definitions = calloc(size, 1);
-  if (!to) return FAIL_NO_MEMORY();
-  for (char *value; options_next_value(&options, 'D', value = stpcpy(to, directive), length + 1);
-       to = strchr(value, '\0'))
-    if (strchr(value, '=')) *strchr(value, '=') = ' ';
-  *to = '\0';
-  return INTEROP_OK;
-}
-
 static interop_status make_outline(struct job *job) {
-  TRY(list_definitions(job));
+  TRY(definitions_from_options(job->plain->options, &job->definitions));
   const size_t count = job->copies.count;
   const char **texts = calloc(count + 2, sizeof *texts);
   if (!texts) return FAIL_NO_MEMORY();

@@ -4,6 +4,7 @@
 #include "base/options.h"
 #include "code/portable.h"
 #include "code/precision.h"
+#include "code/signatures.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -23,16 +24,17 @@ static interop_status trim_text(const char **text, size_t *size) {
 }
 
 static interop_status build_copy(struct source *source, const char *options, char *clean_options, source_builder *build,
-                                 void *data) {
+                                 void *data, struct bytes *signatures) {
   TRY(options_clean(options, clean_options));
   source->options = source->users_options = clean_options;
   if (source->format != INTEROP_FORMAT_NATIVE) source->precision = precision_take_options(clean_options);
   if (source->format == INTEROP_FORMAT_SPIRV) TRY(binary_check_spirv(source->code, source->size));
+  if (signatures && source->format <= INTEROP_FORMAT_CUDA_C) TRY(signatures_read(source, signatures));
   return source->format == INTEROP_FORMAT_PORTABLE ? portable_build(source, build, data) : build(source, data);
 }
 
 interop_status source_build(interop_format format, const void *code, size_t size, const char *options,
-                            source_builder *build, void *data) {
+                            source_builder *build, void *data, struct bytes *signatures) {
   REQUIRE(format >= INTEROP_FORMAT_PORTABLE && format <= INTEROP_FORMAT_NATIVE, "format %d is unknown", (int)format);
   REQUIRE_NOT_NULL(code);
   REQUIRE(size > 0, "size is 0");
@@ -45,7 +47,7 @@ interop_status source_build(interop_format format, const void *code, size_t size
   memcpy(copy, text, size);
   copy[size] = '\0';
   struct source source = {.format = format, .code = copy, .size = size};
-  const interop_status status = build_copy(&source, options, copy + size + 1, build, data);
+  const interop_status status = build_copy(&source, options, copy + size + 1, build, data, signatures);
   free(copy);
   return status;
 }

@@ -20,6 +20,7 @@
     <elf-symbol name='interop_buffer_to_dlpack_legacy' version='INTEROP_1.0' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='interop_buffer_unmap' version='INTEROP_1.1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='interop_buffer_view' version='INTEROP_1.0' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='interop_callback_set_message' version='INTEROP_1.1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='interop_context_create' version='INTEROP_1.0' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='interop_context_get_attachment' version='INTEROP_1.0' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='interop_context_get_backend' version='INTEROP_1.0' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
@@ -63,6 +64,7 @@
     <elf-symbol name='interop_event_release' version='INTEROP_1.0' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='interop_event_retain' version='INTEROP_1.0' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='interop_event_wait' version='INTEROP_1.0' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='interop_event_wait_for' version='INTEROP_1.1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='interop_graph_is_native' version='INTEROP_1.0' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='interop_graph_release' version='INTEROP_1.0' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='interop_graph_retain' version='INTEROP_1.0' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
@@ -71,6 +73,7 @@
     <elf-symbol name='interop_kernel_get_context' version='INTEROP_1.0' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='interop_kernel_get_max_group_size' version='INTEROP_1.0' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='interop_kernel_get_name' version='INTEROP_1.0' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='interop_kernel_get_parameter_type' version='INTEROP_1.1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='interop_kernel_release' version='INTEROP_1.0' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='interop_kernel_retain' version='INTEROP_1.0' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='interop_last_error' version='INTEROP_1.0' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
@@ -341,6 +344,10 @@
       <parameter type-id='d6657110'/>
       <return type-id='97ea7804'/>
     </function-decl>
+    <function-decl name='interop_callback_set_message' mangled-name='interop_callback_set_message' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='interop_callback_set_message@@INTEROP_1.1'>
+      <parameter type-id='80f4b756'/>
+      <return type-id='48b5725f'/>
+    </function-decl>
     <function-type size-in-bits='64' id='9efbfb11'>
       <parameter type-id='eaa32e2f'/>
       <return type-id='95e97e5f'/>
@@ -365,6 +372,8 @@
   </abi-instr>
   <abi-instr address-size='64' path='event_wait.c' language='LANG_C11'>
     <type-decl name='bool' size-in-bits='8' id='c894953d'/>
+    <typedef-decl name='__uint64_t' type-id='f0981eed' id='8910171f'/>
+    <typedef-decl name='uint64_t' type-id='8910171f' id='9c313c2d'/>
     <pointer-type-def type-id='c894953d' size-in-bits='64' id='d8e6b335'/>
     <pointer-type-def type-id='9da381c4' size-in-bits='64' id='cb785ebf'/>
     <function-decl name='interop_queue_depend_on' mangled-name='interop_queue_depend_on' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='interop_queue_depend_on@@INTEROP_1.0'>
@@ -375,6 +384,11 @@
       <return type-id='97ea7804'/>
     </function-decl>
     <function-decl name='interop_event_wait' mangled-name='interop_event_wait' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='interop_event_wait@@INTEROP_1.0'>
+      <return type-id='97ea7804'/>
+    </function-decl>
+    <function-decl name='interop_event_wait_for' mangled-name='interop_event_wait_for' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='interop_event_wait_for@@INTEROP_1.1'>
+      <parameter type-id='9c313c2d'/>
+      <parameter type-id='d8e6b335'/>
       <return type-id='97ea7804'/>
     </function-decl>
     <function-decl name='interop_event_get_elapsed' mangled-name='interop_event_get_elapsed' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='interop_event_get_elapsed@@INTEROP_1.0'>
@@ -608,11 +622,9 @@
         <var-decl name='shares_host_memory' type-id='c894953d' visibility='default'/>
       </data-member>
     </class-decl>
-    <typedef-decl name='__uint64_t' type-id='f0981eed' id='8910171f'/>
     <typedef-decl name='__uint8_t' type-id='002ac4a6' id='c51d6389'/>
     <typedef-decl name='interop_device_info' type-id='5d7ab3da' id='001c71b1'/>
     <typedef-decl name='interop_device_kind' type-id='76108443' id='2089dbf7'/>
-    <typedef-decl name='uint64_t' type-id='8910171f' id='9c313c2d'/>
     <typedef-decl name='uint8_t' type-id='c51d6389' id='b96825af'/>
     <array-type-def dimensions='1' type-id='b96825af' size-in-bits='128' id='fa9986a5'>
       <subrange length='16' type-id='f0981eed' id='848d0938'/>
@@ -773,6 +785,10 @@
     </function-decl>
     <function-decl name='interop_kernel_get_max_group_size' mangled-name='interop_kernel_get_max_group_size' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='interop_kernel_get_max_group_size@@INTEROP_1.0'>
       <return type-id='b59d7dce'/>
+    </function-decl>
+    <function-decl name='interop_kernel_get_parameter_type' mangled-name='interop_kernel_get_parameter_type' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='interop_kernel_get_parameter_type@@INTEROP_1.1'>
+      <parameter type-id='b59d7dce'/>
+      <return type-id='80f4b756'/>
     </function-decl>
   </abi-instr>
   <abi-instr address-size='64' path='program.c' language='LANG_C11'>

@@ -24,7 +24,7 @@ static interop_status look(const struct source *source, void *unused) {
 
 static const char *rewritten(const char *text, const char *options) {
   seen.attempts = 0;
-  CHECK_EQUAL(source_build(INTEROP_FORMAT_PORTABLE, text, strlen(text) + 1, options, look, NULL), INTEROP_OK);
+  CHECK_EQUAL(source_build(INTEROP_FORMAT_PORTABLE, text, strlen(text) + 1, options, look, NULL, NULL), INTEROP_OK);
   return seen.text;
 }
 
@@ -129,7 +129,7 @@ Test(rewriting, tries_again_with_less_only_while_there_is_less_to_try) {
   cr_assert(strstr(rewritten(source, NULL), "*x = 1LL;"));
   seen.failures = 9;
   seen.attempts = 0;
-  CHECK_EQUAL(source_build(INTEROP_FORMAT_PORTABLE, "int x;", 6, NULL, look, NULL), INTEROP_ERROR_BUILD);
+  CHECK_EQUAL(source_build(INTEROP_FORMAT_PORTABLE, "int x;", 6, NULL, look, NULL, NULL), INTEROP_ERROR_BUILD);
   CHECK_EQUAL(seen.attempts, 1);
 }
 
@@ -138,7 +138,7 @@ Test(rewriting, names_the_temporary_folder_if_a_build_fails_without_it) {
   setenv("TMPDIR", "/absent", 1);
   rewritten(source, NULL);
   seen.failures = 9;
-  ASSERT_ERROR(BUILD, "/absent", source_build(INTEROP_FORMAT_PORTABLE, source, sizeof source, NULL, look, NULL));
+  ASSERT_ERROR(BUILD, "/absent", source_build(INTEROP_FORMAT_PORTABLE, source, sizeof source, NULL, look, NULL, NULL));
 }
 
 Test(rewriting, leaves_nothing_in_the_temporary_folder) {

@@ -255,3 +255,32 @@ TEST(callbacks, a_host_task_runs_after_earlier_work_has_finished) {
   ASSERT_OK(submit(interop_queue_host_task, queue, check_arrived, words, NULL, 0));
   ASSERT_OK(interop_queue_wait(queue));
 }
+
+static int explain(interop_queue *queue, void *result) {
+  (void)queue;
+  interop_callback_set_message("replaced");
+  char text[] = "the disk is 100% full";
+  interop_callback_set_message(text);
+  text[0] = 0;
+  return *(const int *)result;
+}
+
+static int fail_silently(interop_queue *queue, void *closure) {
+  (void)queue, (void)closure;
+  return 7;
+}
+
+TEST(callbacks, a_message_goes_with_its_own_failure_only) {
+  int good = 0, bad = 3;
+  interop_callback_set_message("outside a callback");
+  for (size_t i = 0; i < COUNT_OF(callback_kinds); i++) {
+    OWNED(queue) queue = test_queue();
+    ASSERT_OK(submit(callback_kinds[i], queue, explain, &good, NULL, 0));
+    (void)submit(callback_kinds[i], queue, fail_silently, NULL, NULL, 0);
+    ASSERT_ERROR(CALLBACK, "returned 7", interop_queue_wait(queue));
+    CHECK(!strstr(interop_last_error()->message, "7:"));
+    ASSERT_OK(interop_queue_clear_error(queue));
+    (void)submit(callback_kinds[i], queue, explain, &bad, NULL, 0);
+    ASSERT_ERROR(CALLBACK, "returned 3: the disk is 100% full", interop_queue_wait(queue));
+  }
+}

@@ -19,6 +19,36 @@ TEST(events, are_pending_until_the_work_before_them_has_finished) {
   CHECK(has_finished(after));
 }
 
+TEST(events, a_timed_wait_gives_up_and_then_ends_as_a_wait_does) {
+  OWNED(queue) queue = test_queue();
+  OWNED(buffer) x = test_buffer(queue, WORDS, 1);
+  atomic_int deleted = 0;
+  ASSERT_OK(interop_buffer_add_deleter(x, count_call, &deleted));
+  struct gate *gate = gate_close(queue, x);
+  OWNED(event) after = test_event(queue);
+  drop_buffer(&x);
+  bool finished = true;
+  ASSERT_OK(interop_event_wait_for(after, 0, &finished));
+  CHECK(!finished);
+  ASSERT_OK(interop_event_wait_for(after, 5000000, &finished));
+  CHECK(!finished && deleted == 0);
+  INVALID("finished is NULL", interop_event_wait_for(after, 0, NULL));
+  const pthread_t opener = open_soon(gate);
+  ASSERT_OK(interop_event_wait_for(after, UINT64_MAX, &finished));
+  CHECK(finished && deleted == 1);
+  join_thread(opener);
+}
+
+TEST(events, a_timed_wait_gives_the_error_of_a_failed_event) {
+  OWNED(queue) queue = test_queue();
+  struct gate *gate = gate_close(queue, NULL);
+  OWNED(event) after = test_event(queue);
+  gate_fail(gate, 42);
+  bool finished = false;
+  REFUSED(CALLBACK, "returned 42", interop_event_wait_for(after, UINT64_MAX, &finished));
+  CHECK(!finished);
+}
+
 TEST(events, cover_raw_work_and_outlive_their_queue) {
   OWNED(queue) observer = test_queue();
   OWNED(queue) queue = test_queue();

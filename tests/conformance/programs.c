@@ -227,3 +227,21 @@ TEST(programs, refuse_truncated_and_foreign_binaries) {
   OWNED(program) program = test_program(test_context());
   check_adds(program, 1, 1);
 }
+
+TEST(programs, kernels_tell_the_types_of_their_parameters) {
+  static const char source[] =
+      "typedef float real;\n"
+      "INTEROP_KERNEL void k(INTEROP_GLOBAL const real *x, INTEROP_GLOBAL INDEX *y, unsigned n,\n"
+      "                      INTEROP_LOCAL_ARG(real) tile) { y[0] = (INDEX)(x[n] + tile[0]); }\n"
+      "#define WRITE(name) INTEROP_KERNEL void name(INTEROP_GLOBAL int *x) { *x = 1; }\n"
+      "WRITE(written)\n";
+  OWNED(program) program = build_text(test_context(), INTEROP_FORMAT_PORTABLE, source, "-DINDEX=long");
+  OWNED(kernel) kernel = kernel_of(program, "k");
+  OWNED(kernel) written = kernel_of(program, "written");
+  drop_program(&program);
+  static const char *const types[] = {"const float*", "int64_t*", "uint32_t", "local float*"};
+  for (size_t i = 0; i < COUNT_OF(types); i++)
+    CHECK(strcmp(interop_kernel_get_parameter_type(kernel, i), types[i]) == 0);
+  CHECK(!interop_kernel_get_parameter_type(kernel, 4) && !interop_kernel_get_parameter_type(written, 0) &&
+        !interop_kernel_get_parameter_type(NULL, 0));
+}

@@ -81,3 +81,11 @@ interop_status interop_queue_host_task(interop_queue *queue, const interop_callb
                                        const interop_arg *buffers) {
   return PUBLIC_CALL(check_and_submit(queue, COMMAND_HOST_TASK, callback, count, buffers));
 }
+
+/* With no memory for the text, the callback still fails as it would have. */
+void interop_callback_set_message(const char *message) {
+  struct frame *frame = this_thread.frame;
+  if (!frame) return;
+  free(frame->message);
+  frame->message = message && *message ? strdup(message) : NULL;
+}

@@ -1,7 +1,10 @@
 /* Waiting for an event, on the host or in a queue. */
+#include "base/clock.h"
 #include "core/api/native.h"
 #include "core/submit/submit.h"
 #include "core/timeline/await.h"
+
+#include <sched.h>
 
 static interop_status depend_on(interop_queue *queue, interop_event *event) {
   REQUIRE_NOT_NULL(queue);
@@ -41,6 +44,45 @@ static interop_status wait(interop_event *event) {
 }
 
 interop_status interop_event_wait(interop_event *event) { return PUBLIC_CALL(wait(event)); }
+
+/* Whether a wait would return at once, with or without an error. `checkpoint` is as for point_is_over. */
+static bool is_over(const interop_event *event, struct checkpoint *checkpoint) {
+  if (!event_is_issued(event)) return false;
+  if (event->failure) return point_is_over(event->point, checkpoint);
+  bool finished;
+  return QUIETLY(event_check_finished(event, &finished)) != INTEROP_OK || finished;
+}
+
+static void pause_after(uint64_t waited, uint64_t left) {
+  enum { MILLISECOND = 1000000, SHARE = 32 };
+  const uint64_t share = waited / SHARE < MILLISECOND ? waited / SHARE : MILLISECOND;
+  if (waited < MILLISECOND)
+    sched_yield();
+  else
+    nanosleep(&(struct timespec){.tv_nsec = (long)(share < left ? share : left)}, NULL);
+}
+
+static interop_status wait_for(interop_event *event, uint64_t nanoseconds, bool *finished) {
+  REQUIRE_NOT_NULL(event);
+  REQUIRE_NOT_NULL(finished);
+  TRY(require_may_wait());
+  HOLD_OFF_CANCELLATION();
+  struct checkpoint checkpoint = {0};
+  bool has_ended;
+  for (uint64_t start = clock_now(), waited;
+       !(has_ended = is_over(event, &checkpoint)) && (waited = clock_now() - start) < nanoseconds;) {
+    pause_after(waited, nanoseconds - waited);
+    if (!process_is_usable()) return process_refuse();
+  }
+  marker_release(checkpoint.marker);
+  if (has_ended) TRY(wait(event));
+  *finished = has_ended;
+  return INTEROP_OK;
+}
+
+interop_status interop_event_wait_for(interop_event *event, uint64_t nanoseconds, bool *finished) {
+  return PUBLIC_CALL(wait_for(event, nanoseconds, finished));
+}
 
 static interop_status get_elapsed(interop_event *start, interop_event *end, int64_t *nanoseconds) {
   REQUIRE_NOT_NULL(start);

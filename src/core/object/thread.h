@@ -12,6 +12,7 @@ struct frame {
   const interop_arg *buffers, *buffers_end, *next_asked;
   struct replica *const *replicas; /* one for each of the buffers */
   bool is_host_task; /* which may submit, as unlike a native command it never runs under its queue's lock */
+  char *message;     /* from interop_callback_set_message and malloc, or NULL */
 };
 
 /* The first member of every counted object. An object ends when its last strong reference goes. Its struct stays while
@@ -26,7 +27,7 @@ struct lifetime {
   { 1, 1, function, NULL }
 
 struct thread_state {
-  const struct frame *frame;
+  struct frame *frame;
   struct lifetime *deferred; /* last releases that the callback has made, newest first */
   uint64_t serves_queue;     /* the id of the queue whose thread this is, or 0 */
 };

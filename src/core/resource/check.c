@@ -19,7 +19,7 @@ static interop_status check(interop_backend id, interop_format format, const voi
     return FAIL_NATIVE(INTEROP_ERROR_UNSUPPORTED, id, 0, "%s compiles only for a device; use interop_program_create",
                        interop_backend_name(id));
   REQUIRE(format != INTEROP_FORMAT_SPIRV && format != INTEROP_FORMAT_NATIVE, "format %d is not source", (int)format);
-  return source_build(format, code, size, options, compile, (void *)backend);
+  return source_build(format, code, size, options, compile, (void *)backend, NULL);
 }
 
 interop_status interop_source_check(interop_backend backend, interop_format format, const void *code, size_t size,

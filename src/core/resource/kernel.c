@@ -1,6 +1,7 @@
 #include "core/resource/kernel.h"
 
 #include "code/guarded.h"
+#include "code/signatures.h"
 #include "core/timeline/await.h"
 
 #include <stdio.h>
@@ -109,6 +110,8 @@ static interop_status create(interop_program *program, const char *name, interop
   TRY(look_up(program, name, &made));
   if (made->function.described && guarded_is_listed(program->guarded_kernels, name))
     TRY_ELSE(look_up_guarded(made), object_release(made));
+  made->types = signatures_find(&program->signatures, name, &made->type_count);
+  if (made->function.described && made->function.parameter_count != made->type_count) made->types = NULL;
   *kernel = made;
   return INTEROP_OK;
 }
@@ -169,4 +172,11 @@ const char *interop_kernel_get_name(const interop_kernel *kernel) { return kerne
 
 size_t interop_kernel_get_max_group_size(const interop_kernel *kernel) {
   return kernel ? kernel->function.max_group_size : 0;
+}
+
+const char *interop_kernel_get_parameter_type(const interop_kernel *kernel, size_t index) {
+  if (!kernel || !kernel->types || index >= kernel->type_count) return NULL;
+  const char *type = kernel->types;
+  while (index-- > 0) type += strlen(type) + 1;
+  return type;
 }

@@ -11,6 +11,8 @@ struct interop_kernel {
   const struct parameter *parameters; /* the function's, or if it isn't described ones that take anything */
   struct launchers launchers;
   interop_kernel *guarded; /* its form for ranges that no good group divides (code/guarded.h), or NULL */
+  const char *types;       /* the first of `type_count` in its program's signatures, or NULL */
+  size_t type_count;
   bool adopted;
   struct pending_release release;
   struct context_claim claim;

@@ -19,6 +19,7 @@ void program_drop(interop_program *program) {
   context_drop(program->context);
   free(program->module.log);
   free(program->guarded_kernels);
+  bytes_free(&program->signatures);
   free(program);
 }
 
@@ -69,7 +70,11 @@ static interop_status create(interop_context *context, interop_format format, co
                              const char *options, interop_program **program) {
   REQUIRE_NOT_NULL(context);
   REQUIRE_NOT_NULL(program);
-  return source_build(format, code, size, options, build, &(struct request){context, program});
+  struct bytes signatures = {0};
+  TRY_ELSE(source_build(format, code, size, options, build, &(struct request){context, program}, &signatures),
+           bytes_free(&signatures));
+  (*program)->signatures = signatures;
+  return INTEROP_OK;
 }
 
 interop_status interop_program_create(interop_context *context, interop_format format, const void *code, size_t size,

@@ -1,13 +1,15 @@
 #ifndef CORE_RESOURCE_PROGRAM_H
 #define CORE_RESOURCE_PROGRAM_H
 
+#include "code/cache_bytes.h"
 #include "core/resource/context.h"
 
 struct interop_program {
   struct lifetime lifetime; /* released kernels hold it until their launches have finished */
   interop_context *context;
   struct module module;
-  char *guarded_kernels; /* from guarded_list_kernels */
+  char *guarded_kernels;   /* from guarded_list_kernels */
+  struct bytes signatures; /* see code/signatures.h */
   void *natives[];
 };
 

@@ -4,6 +4,7 @@
 #include "core/memory/name.h"
 #include "core/timeline/event.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 interop_status issue_check(const interop_queue *queue, const struct command *command) {
@@ -120,4 +121,15 @@ void issue_fail(interop_queue *queue, const struct command *command, struct fail
     if (use_writes(&command->graph->uses[i]))
       spoil(command->graph->uses[i].storage, command->graph->uses[i].order, failure);
   queue_fail(queue, failure);
+}
+
+interop_status issue_conclude_callback(const struct frame *frame, int result, interop_status fenced) {
+  const struct place *place = frame->queue->stream.place;
+  interop_status status = result == 0 ? fenced : place_check(place);
+  if (result != 0 && status == INTEROP_OK)
+    status = FAIL_NATIVE(INTEROP_ERROR_CALLBACK, place->backend->id, result, "the callback of a %s returned %d%s%s",
+                         frame->is_host_task ? "host task" : "native command", result, frame->message ? ": " : "",
+                         frame->message ? frame->message : "");
+  free(frame->message);
+  return status;
 }

@@ -8,6 +8,10 @@
 #include "core/device/stream.h"
 #include "core/submit/graph.h"
 
+/* For a callback that has failed or set a message. Frees that, and gives `fenced` if the result is 0. */
+__attribute__((cold)) interop_status issue_conclude_callback(const struct frame *frame, int result,
+                                                             interop_status fenced);
+
 /* Runs a callback with its queue's context current. */
 static ALWAYS_INLINE interop_status issue_callback(struct thread_state *thread, const interop_callback *callback,
                                                    struct frame *frame, bool *has_run) {
@@ -15,7 +19,7 @@ static ALWAYS_INLINE interop_status issue_callback(struct thread_state *thread, 
   const struct place *place = queue->stream.place;
   const struct backend *backend = place->backend;
   if (UNLIKELY(backend->stream_fence)) TRY(backend->stream_fence(&queue->stream));
-  const struct frame *outer = thread->frame;
+  struct frame *outer = thread->frame;
   thread->frame = queue->callback.frame = frame;
   atomic_store_explicit(&queue->callback.thread, frame->is_host_task ? NULL : __builtin_thread_pointer(),
                         memory_order_relaxed);
@@ -24,10 +28,7 @@ static ALWAYS_INLINE interop_status issue_callback(struct thread_state *thread, 
   thread->frame = outer;
   *has_run = true;
   const interop_status fenced = UNLIKELY(backend->stream_fence) ? backend->stream_fence(&queue->stream) : INTEROP_OK;
-  if (LIKELY(result == 0)) return fenced;
-  TRY(place_check(queue->stream.place));
-  return FAIL_NATIVE(INTEROP_ERROR_CALLBACK, backend->id, result, "the callback of a %s returned %d",
-                     frame->is_host_task ? "host task" : "native command", result);
+  return LIKELY(result == 0 && !frame->message) ? fenced : issue_conclude_callback(frame, result, fenced);
 }
 
 /* A graph's commands one by one. */
@@ -59,7 +60,8 @@ static ALWAYS_INLINE interop_status issue_body(struct thread_state *thread, inte
   case COMMAND_NATIVE:
   case COMMAND_HOST_TASK: {
     const interop_arg *args = command->args;
-    struct frame frame = {queue, args, args + command->arg_count, args, command->replicas, kind == COMMAND_HOST_TASK};
+    struct frame frame = {queue, args, args + command->arg_count, args, command->replicas, kind == COMMAND_HOST_TASK,
+                          NULL};
     return issue_callback(thread, &command->callback, &frame, half_done);
   }
   case COMMAND_REPLAY: *half_done = true; return issue_replay(queue, command->graph);

@@ -44,6 +44,8 @@ static interop_status check(const struct source *source, void *data) {
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
   if (size-- == 0) return 0;
   const interop_format format = *data++ % 8;
-  (void)is_refused(source_build(format, data, size, NULL, check, &(struct input){data, size}));
+  struct bytes signatures = {0};
+  (void)is_refused(source_build(format, data, size, NULL, check, &(struct input){data, size}, &signatures));
+  bytes_free(&signatures);
   return 0;
 }
