@@ -1,0 +1,98 @@
+/* Buffers, and the commands that only move their bytes. */
+#include "core.h"
+
+FUNCTION(buffer_create) {
+  interop_queue *queue;
+  size_t size;
+  unsigned flags;
+  interop_buffer *buffer;
+  if (!PyArg_ParseTuple(args, "O&O&I", to_queue, &queue, to_size, &size, &flags) ||
+      !SUCCEEDS(interop_buffer_create(queue, size, 1, flags, &buffer)))
+    return NULL;
+  return handle_wrap(KIND_BUFFER, buffer);
+}
+
+FUNCTION(buffer_part) {
+  interop_buffer *buffer, *part;
+  size_t offset, size;
+  int is_region;
+  if (!PyArg_ParseTuple(args, "O&O&O&p", to_buffer, &buffer, to_size, &offset, to_size, &size, &is_region) ||
+      !SUCCEEDS((is_region ? interop_buffer_region : interop_buffer_view)(buffer, offset, size, &part)))
+    return NULL;
+  return handle_wrap(KIND_BUFFER, part);
+}
+
+FUNCTION(buffer_set_name) {
+  interop_buffer *buffer;
+  const char *name;
+  if (!PyArg_ParseTuple(args, "O&s", to_buffer, &buffer, &name) || !SUCCEEDS(interop_buffer_set_name(buffer, name)))
+    return NULL;
+  Py_RETURN_NONE;
+}
+
+FUNCTION(buffer_map) {
+  interop_buffer *buffer;
+  unsigned access;
+  void *data;
+  if (!PyArg_ParseTuple(args, "O&I", to_buffer, &buffer, &access) ||
+      !SUCCEEDS(interop_buffer_map(buffer, access, &data)))
+    return NULL;
+  return PyLong_FromVoidPtr(data);
+}
+
+FUNCTION(buffer_unmap) {
+  interop_buffer *buffer;
+  void *data;
+  if (!PyArg_ParseTuple(args, "O&O&", to_buffer, &buffer, to_address, &data) ||
+      !SUCCEEDS(interop_buffer_unmap(buffer, data)))
+    return NULL;
+  Py_RETURN_NONE;
+}
+
+FUNCTION(buffer_host) {
+  interop_buffer *buffer;
+  interop_queue *queue;
+  void *data;
+  if (!PyArg_ParseTuple(args, "O&O&", to_buffer, &buffer, to_address, &queue) ||
+      !SUCCEEDS(interop_buffer_get_host(buffer, queue, &data)))
+    return NULL;
+  return PyLong_FromVoidPtr(data);
+}
+
+FUNCTION(queue_fill) {
+  interop_queue *queue;
+  interop_buffer *buffer;
+  const char *pattern;
+  Py_ssize_t size;
+  if (!PyArg_ParseTuple(args, "O&O&y#", to_queue, &queue, to_buffer, &buffer, &pattern, &size) ||
+      !SUCCEEDS(interop_queue_fill(queue, buffer, pattern, (size_t)size)))
+    return NULL;
+  Py_RETURN_NONE;
+}
+
+FUNCTION(queue_copy) {
+  interop_queue *queue;
+  interop_buffer *to, *from;
+  if (!PyArg_ParseTuple(args, "O&O&O&", to_queue, &queue, to_buffer, &to, to_buffer, &from) ||
+      !SUCCEEDS(interop_queue_copy(queue, to, 0, from, 0, interop_buffer_get_size(to))))
+    return NULL;
+  Py_RETURN_NONE;
+}
+
+FUNCTION(queue_transfer) {
+  interop_queue *queue;
+  interop_buffer *buffer;
+  void *host;
+  int is_read;
+  if (!PyArg_ParseTuple(args, "O&O&O&p", to_queue, &queue, to_buffer, &buffer, to_address, &host, &is_read))
+    return NULL;
+  const size_t size = interop_buffer_get_size(buffer);
+  if (!SUCCEEDS(is_read ? interop_queue_read(queue, buffer, 0, size, host)
+                        : interop_queue_write(queue, buffer, 0, size, host)))
+    return NULL;
+  Py_RETURN_NONE;
+}
+
+PyMethodDef buffer_functions[] = {
+    LISTED(buffer_create), LISTED(buffer_part), LISTED(buffer_set_name), LISTED(buffer_map),     LISTED(buffer_unmap),
+    LISTED(buffer_host),   LISTED(queue_fill),  LISTED(queue_copy),      LISTED(queue_transfer), {0}};
