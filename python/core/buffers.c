@@ -12,14 +12,13 @@ FUNCTION(buffer_create) {
   return handle_wrap(KIND_BUFFER, buffer);
 }
 
-FUNCTION(buffer_part) {
-  interop_buffer *buffer, *part;
+FUNCTION(buffer_region) {
+  interop_buffer *buffer, *region;
   size_t offset, size;
-  int is_region;
-  if (!PyArg_ParseTuple(args, "O&O&O&p", to_buffer, &buffer, to_size, &offset, to_size, &size, &is_region) ||
-      !SUCCEEDS((is_region ? interop_buffer_region : interop_buffer_view)(buffer, offset, size, &part)))
+  if (!PyArg_ParseTuple(args, "O&O&O&", to_buffer, &buffer, to_size, &offset, to_size, &size) ||
+      !SUCCEEDS(interop_buffer_region(buffer, offset, size, &region)))
     return NULL;
-  return handle_wrap(KIND_BUFFER, part);
+  return handle_wrap(KIND_BUFFER, region);
 }
 
 FUNCTION(buffer_set_name) {
@@ -53,7 +52,7 @@ FUNCTION(buffer_host) {
   interop_buffer *buffer;
   interop_queue *queue;
   void *data;
-  if (!PyArg_ParseTuple(args, "O&O&", to_buffer, &buffer, to_address, &queue) ||
+  if (!PyArg_ParseTuple(args, "O&O&", to_buffer, &buffer, to_queue, &queue) ||
       !SUCCEEDS(interop_buffer_get_host(buffer, queue, &data)))
     return NULL;
   return PyLong_FromVoidPtr(data);
@@ -94,5 +93,5 @@ FUNCTION(queue_transfer) {
 }
 
 PyMethodDef buffer_functions[] = {
-    LISTED(buffer_create), LISTED(buffer_part), LISTED(buffer_set_name), LISTED(buffer_map),     LISTED(buffer_unmap),
+    LISTED(buffer_create), LISTED(buffer_region), LISTED(buffer_set_name), LISTED(buffer_map),     LISTED(buffer_unmap),
     LISTED(buffer_host),   LISTED(queue_fill),  LISTED(queue_copy),      LISTED(queue_transfer), {0}};

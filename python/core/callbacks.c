@@ -18,7 +18,7 @@ static PyObject *call(const struct task *task, interop_queue *queue) {
     PyObject *item = handle_wrap(KIND_BUFFER, interop_buffer_retain(task->buffers[i]));
     if (!item || PyList_SetItem(buffers, (Py_ssize_t)i, item) < 0) Py_CLEAR(buffers);
   }
-  return buffers ? PyObject_CallFunction(task->function->object, "NN", PyLong_FromVoidPtr(queue), buffers) : NULL;
+  return buffers ? PyObject_CallFunction(task->function->object, "NN", handle_lend(KIND_QUEUE, queue), buffers) : NULL;
 }
 
 /* The function gives None, or a code and a message. It can raise only before it has begun, as on Ctrl-C. */

@@ -47,6 +47,8 @@ void keepsake_drop(void *keepsake);
 enum kind { KIND_DEVICE, KIND_CONTEXT, KIND_QUEUE, KIND_BUFFER, KIND_EVENT, KIND_PROGRAM, KIND_KERNEL, KIND_GRAPH };
 /* Takes over a reference, also if it fails. */
 PyObject *handle_wrap(enum kind kind, void *object);
+/* With no reference, for as long as the library lends the object. */
+PyObject *handle_lend(enum kind kind, void *object);
 void *handle_get(enum kind kind, PyObject *capsule);
 
 /* Converters for PyArg_ParseTuple's "O&". None gives NULL. */

@@ -20,11 +20,13 @@ static void release(enum kind kind, void *object) {
   interpreter_come_back();
 }
 
+/* A capsule's context is the owner of the native handle that its object borrows. */
 static void destroy(PyObject *capsule) {
   const char *name = PyCapsule_GetName(capsule);
   enum kind kind = KIND_DEVICE;
   while (names[kind] != name) kind++;
   release(kind, PyCapsule_GetPointer(capsule, name));
+  Py_XDECREF(PyCapsule_GetContext(capsule));
 }
 
 PyObject *handle_wrap(enum kind kind, void *object) {
@@ -32,6 +34,8 @@ PyObject *handle_wrap(enum kind kind, void *object) {
   if (!capsule) release(kind, object);
   return capsule;
 }
+
+PyObject *handle_lend(enum kind kind, void *object) { return PyCapsule_New(object, names[kind], NULL); }
 
 void *handle_get(enum kind kind, PyObject *capsule) { return PyCapsule_GetPointer(capsule, names[kind]); }
 

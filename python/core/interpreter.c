@@ -103,7 +103,7 @@ FUNCTION(begin_exit) {
 
 FUNCTION(version) {
   (void)args;
-  return PyLong_FromUnsignedLong(interop_version());
+  return PyUnicode_FromFormat("%d.%d.%d", INTEROP_VERSION_MAJOR, INTEROP_VERSION_MINOR, INTEROP_VERSION_PATCH);
 }
 
 PyMethodDef interpreter_functions[] = {

@@ -9,7 +9,7 @@
 /* These two follow _parameters.py and _uses.py. */
 struct parameter {
   uint64_t dtypes; /* of a scalar or of elements: a bit for each that is taken, as from dtype_bit */
-  char kind;       /* '*', 'l' for local memory, a scalar's 'f', 'i' or 'u', or '?' for any */
+  char kind;       /* '*', 'l' for local memory, a number's 'f', 'i' or 'u', 's' for another value, or '?' for any */
   uint8_t size;    /* of a scalar */
 };
 enum { USE_LOCAL = 16, USE_VALUE = 32 };
@@ -99,11 +99,19 @@ static bool copy_numpy_scalar(PyObject *scalar, const struct parameter *paramete
          (parameter->kind == '?' || parameter->kind == kind || !(*bits >> (8 * *size - 1)));
 }
 
-static bool is_dense(const DLTensor *tensor) {
+/* PyTorch negates the imaginary part of a conjugate in name only. That is contiguous if it has one element. */
+static bool is_negated(PyObject *array) {
+  PyObject *answer = PyObject_CallMethod(array, "is_neg", NULL);
+  PyErr_Clear();
+  Py_XDECREF(answer);
+  return answer == Py_True;
+}
+
+static bool is_plain(PyObject *array, const DLTensor *tensor) {
   int64_t step = 1;
-  for (int32_t i = tensor->ndim; tensor->strides && i-- > 0; step *= tensor->shape[i])
-    if (tensor->shape[i] != 1 && tensor->strides[i] != step) return false;
-  return true;
+  for (int32_t i = tensor->ndim; i-- > 0; step *= tensor->shape[i])
+    if (tensor->strides && tensor->shape[i] != 1 && tensor->strides[i] != step) return false;
+  return step > 1 || !is_negated(array);
 }
 
 /* The queue's `_stream` is None, or its CUDA device's number and its stream. */
@@ -131,7 +139,7 @@ static bool add_tensor(struct launch *launch, PyObject *array, const struct para
   launch->tensors[launch->tensor_count++].arg = arg;
   const DLTensor *tensor = &managed->dl_tensor;
   return managed->flags == 0 && tensor->data && tensor->dtype.lanes == 1 && tensor->dtype.code != kDLComplex &&
-         parameter->dtypes & dtype_bit(tensor->dtype.code, tensor->dtype.bits / 8U) && is_dense(tensor) &&
+         parameter->dtypes & dtype_bit(tensor->dtype.code, tensor->dtype.bits / 8U) && is_plain(array, tensor) &&
          is_on_stream(launch, exchange, tensor->device);
 }
 

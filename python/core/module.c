@@ -8,5 +8,6 @@ PyMODINIT_FUNC PyInit__core(void) {
   PyObject *module = PyModule_Create(&definition);
   for (size_t i = 0; module && i < sizeof lists / sizeof *lists; i++)
     if (PyModule_AddFunctions(module, lists[i]) < 0) Py_CLEAR(module);
+  if (module && PyModule_AddObjectRef(module, "Handle", (PyObject *)&PyCapsule_Type) < 0) Py_CLEAR(module);
   return module;
 }

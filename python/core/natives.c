@@ -149,11 +149,14 @@ FUNCTION(native_get) {
 
 FUNCTION(native_make) {
   struct conversion it = {0};
-  if (!PyArg_ParseTuple(args, "iO&O&|O&O&I", &it.kind, to_address, &it.native, to_device, &it.device, to_context,
+  PyObject *owner;
+  if (!PyArg_ParseTuple(args, "iO&OO&|O&O&I", &it.kind, to_address, &it.native, &owner, to_device, &it.device, to_context,
                         &it.context, to_program, &it.program, &it.number) ||
       !SUCCEEDS(converters[interop_device_get_backend(it.device)].make(&it, &it.object)))
     return NULL;
-  return handle_wrap(it.kind, it.object);
+  PyObject *capsule = handle_wrap(it.kind, it.object);
+  if (capsule) (void)PyCapsule_SetContext(capsule, Py_NewRef(owner));
+  return capsule;
 }
 
 PyMethodDef native_functions[] = {LISTED(native_get), LISTED(native_make), {0}};

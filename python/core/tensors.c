@@ -166,13 +166,15 @@ FUNCTION(tensor_export) {
   unsigned access;
   struct numbers shape;
   interop_dlpack_layout layout = {.lanes = 1, .shape = shape.items};
-  int is_versioned;
-  if (!PyArg_ParseTuple(args, "O&O&I(bb)O&p", to_buffer, &buffer, to_queue, &queue, &access, &layout.code, &layout.bits,
+  int type, number, is_versioned;
+  if (!PyArg_ParseTuple(args, "O&O&I(ii)(bb)O&p", to_buffer, &buffer, to_queue, &queue, &access, &type, &number, &layout.code, &layout.bits,
                         to_numbers, &shape, &is_versioned))
     return NULL;
   layout.dimensions = shape.count;
   DLManagedTensorVersioned *lent;
   if (!SUCCEEDS(interop_buffer_to_dlpack(buffer, queue, access, &layout, &lent))) return NULL;
+  /* Managed memory passes as the device's own, which more frameworks take. */
+  lent->dl_tensor.device = (DLDevice){(DLDeviceType)type, number};
   PyObject *loan = PyCapsule_New(lent, loan_name, end_loan);
   if (!loan) return lent->deleter(lent), NULL;
   PyObject *capsule = copy_for_consumer(lent, loan, is_versioned);

@@ -1,0 +1,269 @@
+"""Buffers."""
+
+import math
+import operator
+import sys
+import weakref
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
+from typing import TYPE_CHECKING, Any, Self, SupportsIndex
+
+import numpy as np
+
+from . import _arrays, _blocking, _checks, _core, _dtypes, _export, _layout, _loans, _natives, _queue
+from ._errors import ArgumentError, Error, Status
+from ._uses import READ, READ_WRITE, WRITE
+
+if TYPE_CHECKING:
+    from ._queue import Queue
+
+_MEMORY_FLAGS = {"device": 0, "pinned": 1, "managed": 2, "shareable": 4}
+_ACCESSES = {"r": READ, "w": WRITE, "rw": READ_WRITE}
+
+
+class Buffer(_checks.Unpicklable):
+    """An array that any queue of any backend can use. Commands on it are ordered, and its contents follow them."""
+
+    _handle: _core.Handle | None  # None once it is closed
+    _dtype_bit: int
+    _layout: _layout.Layout
+    _queue: "Queue | None"  # where it was made; None for host memory
+    _is_pinned = False
+    _loan: _loans.Loan | None = None
+    _part_of: "Buffer | None" = None
+    _parts: "weakref.WeakSet[Buffer] | None" = None
+    _name: str | None = None
+
+    def __init__(
+        self,
+        queue: "Queue",
+        shape: int | Sequence[int],
+        dtype: object = "float32",
+        *,
+        memory: str = "device",
+        name: str | None = None,
+    ) -> None:
+        """Allocates memory with undefined contents. `memory` is "device", "pinned", "managed" or "shareable"."""
+        _checks.instance("queue", queue, _queue.Queue)
+        layout = _make_layout(shape, dtype)
+        flags = _checks.choice("memory", memory, _MEMORY_FLAGS)
+        self._set_up(_core.buffer_create(queue._handle, layout.nbytes, flags), layout, queue)
+        self._is_pinned = flags == _MEMORY_FLAGS["pinned"]
+        if name is not None:
+            self.name = name
+
+    def _set_up(self, handle: _core.Handle, layout: _layout.Layout, queue: "Queue | None") -> None:
+        self._handle, self._dtype_bit, self._layout, self._queue = handle, layout.element.bit, layout, queue
+
+    @staticmethod
+    def wrap(array: object, *, strided: bool = False) -> "Buffer":
+        """Borrows an array of any framework, with no copy. Commands on the Buffer don't wait.
+
+        Leave the array alone until the Buffer is closed, as by a `with` block. Then it has the result.
+        """
+        if isinstance(array, Buffer):
+            raise ArgumentError("that is a Buffer already")
+        described = _arrays.describe(array, None)
+        if described.layout.strides is not None and not strided:
+            raise ArgumentError("the array isn't C-contiguous; wrap a contiguous copy, or say strided=True")
+        return _wrap(described)
+
+    @staticmethod
+    def borrow(
+        handle: object, queue: "Queue", shape: int | Sequence[int], dtype: object = "float32", *, readonly: bool = False
+    ) -> "Buffer":
+        """Like wrap, for a device address, a cl_mem or a pyopencl.Buffer whose owner works on `queue`."""
+        place = _checks.instance("queue", queue, _queue.Queue).device._dlpack
+        native, layout = _natives.number_of(handle), _make_layout(shape, dtype)
+        memory, start = (native, 0) if place[0] == _arrays.OPENCL else (0, native)
+        return _wrap(_arrays.Array(handle, layout, place, memory, start, readonly, queue, True))
+
+    @property
+    def shape(self) -> tuple[int, ...]:
+        """The length of each dimension."""
+        return self._layout.shape
+
+    @property
+    def dtype(self) -> np.dtype[Any] | str:
+        """NumPy's dtype, or the name of one that NumPy lacks, such as "bfloat16"."""
+        return self._layout.element.dtype
+
+    @property
+    def ndim(self) -> int:
+        """The number of dimensions."""
+        return len(self.shape)
+
+    @property
+    def size(self) -> int:
+        """The number of elements."""
+        return math.prod(self.shape)
+
+    @property
+    def nbytes(self) -> int:
+        """The bytes of all elements."""
+        return self.size * self._layout.element.size
+
+    @property
+    def readonly(self) -> bool:
+        """Whether it wraps a read-only array."""
+        return self._loan is not None and not self._loan.is_written
+
+    @property
+    def name(self) -> str | None:
+        """What the library's messages and its trace call the Buffer. It can be set."""
+        return self._name
+
+    @name.setter
+    def name(self, name: str | None) -> None:
+        _core.buffer_set_name(self._open(), "" if name is None else _checks.text("name", name))
+        self._name = name
+
+    def __len__(self) -> int:
+        if not self.shape:
+            raise TypeError("a Buffer with no dimensions has no length")
+        return self.shape[0]
+
+    def __bool__(self) -> bool:
+        return True
+
+    def __getitem__(self, rows: SupportsIndex | slice) -> "Buffer":
+        """A region of the first dimension, which is ordered, moved and allocated by its own bytes."""
+        self._require_contiguous()
+        if not self.shape or not isinstance(rows, SupportsIndex | slice):
+            raise ArgumentError("a region is one index or slice of a Buffer's first dimension")
+        if isinstance(rows, slice):
+            chosen = range(len(self))[rows]
+            if chosen.step != 1:
+                raise ArgumentError(f"a region is contiguous, so its step can't be {chosen.step}")
+            start, shape = chosen.start, (len(chosen), *self.shape[1:])
+        elif -len(self) <= (index := operator.index(rows)) < len(self):
+            start, shape = index % len(self), self.shape[1:]
+        else:
+            raise IndexError(f"row {index} is outside a Buffer of {len(self)} rows")
+        layout = _layout.make(self._layout.element, shape)
+        offset = start * math.prod(self.shape[1:]) * layout.element.size
+        return self._part(_core.buffer_region(self._open(), offset, layout.nbytes), layout)
+
+    def reshape(self, shape: int | Sequence[int], dtype: object = None) -> "Buffer":
+        """The same bytes with another shape, and another dtype if one is given."""
+        self._require_contiguous()
+        layout = _make_layout(shape, self.dtype if dtype is None else dtype)
+        if layout.nbytes != self.nbytes:
+            raise ArgumentError(f"{layout.element.name} of shape {layout.shape} has {layout.nbytes} bytes, not {self.nbytes}")
+        return self._part(self._open(), layout)
+
+    @contextmanager
+    def map(self, access: str = "rw") -> Iterator[np.ndarray[Any, Any]]:
+        """Waits for the commands that conflict, and gives the contents as a NumPy array for a `with` block.
+
+        `access` is "r", "w" or "rw". Don't use the array after the block.
+        """
+        handle, bits = self._open(), _checks.choice("access", access, _ACCESSES)
+        address = _blocking.interruptibly(lambda: _core.buffer_map(handle, bits), lambda at: _core.buffer_unmap(handle, at))
+        array = self._layout.on_host(address, bits != READ, handle)
+        try:
+            yield array
+        finally:
+            array.flags.writeable = False
+            _core.buffer_unmap(handle, address)
+
+    def numpy(self) -> np.ndarray[Any, Any]:
+        """Waits for the commands that write the Buffer, and gives a copy of its contents."""
+        with self.map("r") as contents:
+            return contents.copy()
+
+    def native(self, queue: "Queue", access: str = "rw") -> int:
+        """The address or cl_mem, for raw work with `access` on that queue until the Buffer's next use."""
+        _checks.instance("queue", queue, _queue.Queue)
+        bits = _checks.choice("access", access, _ACCESSES)
+        return _core.native_get(_natives.BUFFER, self._open(), queue.device._handle, queue._handle, bits)
+
+    def close(self) -> None:
+        """Lets go of the memory, and for a whole Buffer closes its regions too. A wrapped array gets the result."""
+        if loan := self._let_go():
+            _blocking.interruptibly(loan.give_back) if loan.needs_host_wait else loan.give_back()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, kind: type[BaseException] | None, *details: object) -> None:
+        if kind is None:
+            self.close()
+        elif issubclass(kind, KeyboardInterrupt):
+            if loan := self._let_go():
+                _blocking.in_background(loan.give_back)
+        else:
+            with suppress(Exception):  # most likely the same failure again
+                self.close()
+
+    def __array__(self, dtype: Any = None, copy: bool | None = None) -> np.ndarray[Any, Any]:  # noqa: ANN401
+        if copy is False:
+            raise ValueError("a Buffer becomes a NumPy array only by a copy; map() gives it in place")
+        return np.asarray(self.numpy(), dtype)
+
+    def __dlpack_device__(self) -> tuple[int, int]:
+        return _export.place_of(self)
+
+    def __dlpack__(
+        self,
+        *,
+        stream: int | None = None,
+        max_version: tuple[int, int] | None = None,
+        dl_device: tuple[int, int] | None = None,
+        copy: bool | None = None,
+    ) -> Any:  # noqa: ANN401
+        return _export.to_dlpack(self, stream, max_version, dl_device, copy)
+
+    @property
+    def __cuda_array_interface__(self) -> dict[str, Any]:
+        return _export.cuda_interface(self)
+
+    def __repr__(self) -> str:
+        name = "" if self._name is None else f" {self._name!r}"
+        return f"<libinterop.Buffer{name} {self._layout.element.name} {self.shape}{', closed' * (self._handle is None)}>"
+
+    @property
+    def _whole(self) -> "Buffer":
+        return self._part_of or self
+
+    def _open(self, name: str = "the Buffer") -> _core.Handle:
+        if (handle := self._handle) is None:
+            raise Error(f"{name} is closed", Status.INVALID_STATE)
+        return handle
+
+    def _require_contiguous(self) -> None:
+        if self._layout.strides is not None:
+            raise ArgumentError("a strided Buffer can't be sliced or reshaped")
+
+    def _part(self, handle: _core.Handle, layout: _layout.Layout) -> "Buffer":
+        part, whole = object.__new__(Buffer), self._whole
+        part._set_up(handle, layout, self._queue)
+        part._part_of, part._loan, part._is_pinned = whole, self._loan, self._is_pinned
+        vars(whole).setdefault("_parts", weakref.WeakSet()).add(part)
+        return part
+
+    def _let_go(self) -> _loans.Loan | None:
+        for buffer in (self, *(self._parts or ())):
+            buffer._handle = None
+        return None if self._part_of else self._loan
+
+
+def _make_layout(shape: object, dtype: object) -> _layout.Layout:
+    layout = _layout.make(_dtypes.parse(dtype), _checks.counts("shape", shape))
+    if layout.nbytes > sys.maxsize or len(layout.shape) > 32:
+        raise ArgumentError(f"the shape {layout.shape} has more than {sys.maxsize} bytes or 32 dimensions")
+    return layout
+
+
+def _wrap(array: _arrays.Array) -> Buffer:
+    buffer = object.__new__(Buffer)
+    buffer._loan = _loans.Loan([array], not array.is_read_only, True)
+    buffer._set_up(buffer._loan.handles[0], array.layout, array.queue)
+    return buffer
+
+
+def stand_in(handle: _core.Handle) -> Buffer:
+    """As much of a Buffer as launch.c reads."""
+    buffer = object.__new__(Buffer)
+    buffer._handle, buffer._dtype_bit = handle, 0
+    return buffer

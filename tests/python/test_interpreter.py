@@ -1,0 +1,120 @@
+"""Threads, garbage collection, Ctrl-C, other processes and the exit."""
+
+import gc
+from concurrent.futures import ThreadPoolExecutor
+
+import libinterop as li
+import numpy as np
+import pytest
+from numpy.testing import assert_array_equal
+
+
+def test_threads_share_a_queue_while_garbage_is_collected(queue, kernels):
+    queue.fill(total := li.Buffer(queue, 64), 0)
+
+    def work(seed):
+        own = li.Queue()
+        for turn in range(30):
+            x = np.ones(64, np.float32)
+            cycle = [li.Buffer.wrap(np.ones(64, np.float32)), li.Queue()]
+            cycle.append(cycle)
+            own.host_task(lambda contents, turn=turn: turn % 5 or gc.collect(1), cycle[0])
+            cycle[1].launch(kernels.saxpy, 64, 1, li.read(cycle[0]), total)
+            (queue if (seed + turn) % 2 else own).launch(kernels.increment, 64, x)
+            assert_array_equal(x, 2)
+
+    with ThreadPoolExecutor(4) as pool:
+        list(pool.map(work, range(4)))
+    assert_array_equal(total.numpy(), 120)
+
+
+def test_a_host_task_may_hold_the_last_reference_to_its_queue(run_script):
+    assert run_script("""
+        import threading
+        done = threading.Event()
+        def start():
+            queue = li.Queue()
+            queue.host_task(lambda: (queue.backend, done.set()))
+        start()
+        print(done.wait(60), li.Queue().wait())
+    """) == "True None"  # fmt: skip
+
+
+def test_ctrl_c_ends_every_wait(run_script):
+    assert run_script("""
+        import os, signal, threading
+        queue = li.Queue()
+        increment, z, x = Kernels(queue).increment, li.Buffer(queue, 4), np.zeros(4, np.float32)
+        queue.fill(z, 0)
+
+        def wrapped(wait):
+            with li.Buffer.wrap(np.zeros(4, np.float32)) as buffer:
+                queue.launch(increment, 4, buffer)
+                wait()
+
+        waits = [queue.wait, queue.flush, lambda: queue.record_event().wait(), z.numpy,
+                 lambda: np.from_dlpack(z, device="cpu"), lambda: queue.launch(increment, 4, x),
+                 lambda: queue.copy(np.zeros(4, np.float32), z), lambda: wrapped(int), lambda: wrapped(queue.wait)]
+        for wait in waits:
+            gate = threading.Event()
+            queue.host_task(lambda contents: gate.wait(), z)
+            threading.Timer(0.2, os.kill, (os.getpid(), signal.SIGINT)).start()
+            try:
+                wait()
+            except KeyboardInterrupt:
+                print(end="!")
+            gate.set()
+            queue.wait()
+        queue.launch(increment, 4, z)
+        print(z.numpy().sum())
+    """) == "!" * 9 + "4.0"  # fmt: skip
+
+
+@pytest.mark.parametrize(
+    "ending",
+    [
+        "queue.launch(kernels.increment, 4, z)",
+        "li.Queue().launch(kernels.increment, 4, li.Buffer(queue, 4))",
+        "queue.host_task(threading.Event().wait); queue.launch(kernels.increment, 4, li.Buffer(queue, 4))",
+        "[queue.host_task(lambda x: time.sleep(0.01), z) for _ in range(1000)]",
+        "kept = np.from_dlpack(z), z.map().__enter__(), queue.record().__enter__()",
+        "queue.host_task(lambda: time.sleep(0.3)); threading.Thread(target=queue.wait, daemon=True).start()",
+        "import atexit; atexit.register(z.numpy); atexit.register(queue.flush)",
+    ],
+)
+def test_the_interpreter_exits_with_work_under_way(run_script, ending):
+    assert run_script(f"""
+        import threading, time
+        queue = li.Queue()
+        kernels, z = Kernels(queue), li.Buffer.wrap(np.zeros(4, np.float32))
+        {ending}
+        print("end")
+    """) == "end"  # fmt: skip
+
+
+def test_spawned_children_work_and_forked_ones_say_why_not(run_script):
+    assert run_script("""
+        import gc, multiprocessing, warnings
+
+        def count(device):
+            globals().pop("z", None)
+            gc.collect()
+            queue, x = li.Queue(device), np.zeros(4, np.float32)
+            queue.launch(Kernels(queue).increment, 4, x)
+            return x.sum()
+
+        if __name__ == "__main__":
+            warnings.simplefilter("ignore")
+            with multiprocessing.get_context("fork").Pool(1) as pool:
+                print(pool.apply(count, (None,)))
+            z = li.Buffer(li.Queue(), 4)
+            z.numpy()
+            with multiprocessing.get_context("spawn").Pool(1) as pool:
+                print(pool.apply(count, (li.Device(),)))
+            with multiprocessing.get_context("fork").Pool(1) as pool:
+                for device in (None, li.Device()):
+                    try:
+                        pool.apply(count, (device,))
+                    except li.Error as error:
+                        print(error.status.name, "fork" in str(error))
+    """).split("\n") == ["4.0", "4.0", "INVALID_STATE True", "INVALID_STATE True"]  # fmt: skip

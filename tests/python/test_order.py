@@ -1,0 +1,139 @@
+"""Events, callbacks and recordings."""
+
+import gc
+import threading
+import traceback
+import weakref
+
+import libinterop as li
+import numpy as np
+import pytest
+from numpy.testing import assert_array_equal
+
+
+@pytest.fixture
+def z(queue):
+    queue.fill(buffer := li.Buffer(queue, (2, 2)), 1)
+    return buffer
+
+
+def test_an_event_is_finished_after_the_work_before_it(queue, gate):
+    order, other = [], li.Queue()
+    queue.host_task(lambda: (gate.wait(), order.append("first")))
+    event = queue.record_event()
+    other.depend_on(event)
+    other.host_task(lambda: order.append("second"))
+    assert (event.query(), event.wait(0), event.wait(0.06)) == (False, False, False)
+    gate.set()
+    other.wait()
+    assert (order, event.query(), event.wait()) == (["first", "second"], True, True)
+    assert li.Event.borrow(event.native, queue).wait()
+
+
+def test_profiling_events_give_seconds(kernels):
+    queue = li.Queue(profiling=True)
+    start = queue.record_event()
+    queue.launch(kernels.increment, 1000, np.zeros(1000, np.float32))
+    end = queue.record_event()
+    assert start.seconds_until(end) == -end.seconds_until(start) > 0
+
+
+def test_a_host_task_gets_arrays_between_kernels(queue, kernels, z):
+    out, seen = li.Buffer(queue, 2), []
+
+    def add_rows(total, matrix):
+        seen.append((threading.current_thread() is threading.main_thread(), matrix.flags.writeable))
+        total[:] = matrix.sum(axis=1)
+
+    queue.launch(kernels.increment, 4, z)
+    queue.host_task(add_rows, li.write(out, discard=True), li.read(z))
+    queue.launch(kernels.increment, 2, out)
+    assert_array_equal(out.numpy(), 5)
+    assert seen == [(False, False)]
+
+
+def test_a_host_task_outlives_its_buffers_and_then_lets_go(queue, z, gate):
+    class Task:
+        def __call__(self, row):
+            seen.append(row.tolist())
+
+    seen, task = [], Task()
+    alive = weakref.ref(task)
+    queue.host_task(gate.wait)
+    queue.host_task(task, z[1])
+    z.close()
+    del task
+    gate.set()
+    queue.wait()
+    queue.wait()
+    assert (seen, alive()) == ([[1, 1]], None)
+
+
+def test_a_host_task_submits_but_cant_wait(queue, kernels, z):
+    queue.host_task(lambda: queue.launch(kernels.increment, 4, z))
+    queue.wait()
+    assert_array_equal(z.numpy(), 2)
+    for waits in (queue.wait, z.numpy, lambda: queue.launch(kernels.increment, 1, np.zeros(1, np.float32))):
+        queue.host_task(waits)
+        with pytest.raises(li.Error, match="callback|host task"):
+            queue.wait()
+        queue.clear_error()
+
+
+@pytest.mark.parametrize("kind", ["host_task", "native_command"])
+@pytest.mark.parametrize("exception", [KeyError("gone \0 \udc80"), SystemExit(3)])
+def test_an_exception_comes_out_of_the_wait(queue, kernels, z, kind, exception):
+    def fail(*arguments):
+        raise exception
+
+    with pytest.raises(type(exception)) as caught:
+        getattr(queue, kind)(fail, z)
+        queue.wait()
+    assert caught.value is exception
+    assert traceback.extract_tb(caught.tb)[-1].name == "fail"
+    with pytest.raises(type(exception)):
+        queue.launch(kernels.increment, 4, z)
+    del caught
+    queue.clear_error()
+    gc.collect()
+    with pytest.raises(li.Error, match=type(exception).__name__):
+        z.numpy()
+    queue.fill(z, 7)
+    assert_array_equal(z.numpy(), 7)
+
+
+def test_a_native_command_gets_handles(queue, z):
+    seen = []
+    queue.native_command(lambda *handles: seen.append(handles), li.read(z))
+    queue.wait()
+    assert seen == [(queue.native, z.native(queue))]
+
+
+def test_a_queue_is_borrowed_once(queue):
+    assert li.Queue.borrow(queue.native, queue.device) is queue
+    assert li.Queue.borrow(queue) is queue
+
+
+def test_a_recording_runs_only_when_it_is_replayed(queue, kernels, z):
+    y = li.Buffer(queue, (2, 2))
+    with queue.record() as graph:
+        queue.fill(y, 10)
+        queue.launch(kernels.saxpy, 4, 2, li.read(y), z)
+        with pytest.raises(li.Error, match="recording"):
+            queue.replay(graph)
+    assert_array_equal(z.numpy(), 1)
+    del y
+    for target in (queue, li.Queue(), queue):
+        target.replay(graph)
+    assert_array_equal(z.numpy(), 61)
+    assert graph.is_native == (queue.backend == "cuda")
+
+
+def test_an_exception_ends_a_recording(queue, kernels, z):
+    with pytest.raises(li.Error, match=r"args\[0\].*Buffer.wrap"), queue.record() as graph:
+        queue.launch(kernels.increment, 4, z)
+        queue.launch(kernels.increment, 4, np.zeros(4, np.float32))
+    with pytest.raises(li.Error, match="failed"):
+        queue.replay(graph)
+    queue.launch(kernels.increment, 4, z)
+    assert_array_equal(z.numpy(), 2)

@@ -1,0 +1,100 @@
+"""PyOpenCL's arrays, queues and other objects."""
+
+import gc
+
+import libinterop as li
+import numpy as np
+import pytest
+from kernels import Kernels
+from numpy.testing import assert_array_equal
+
+cl = pytest.importorskip("pyopencl")
+cl_array = pytest.importorskip("pyopencl.array")
+COUNT = 1000
+
+
+@pytest.fixture(scope="module")
+def context():
+    return cl.Context([cl.Device.from_int_ptr(li.Device("opencl").native)])
+
+
+@pytest.fixture(scope="module")
+def its_kernels(context):
+    return Kernels(li.Context.borrow(context))
+
+
+@pytest.fixture
+def cl_queue(context):
+    return cl.CommandQueue(context)
+
+
+def full(cl_queue, value):
+    return cl_array.to_device(cl_queue, np.full(COUNT, value, np.float32))
+
+
+def test_an_array_is_used_in_place_between_its_other_work_with_no_wait(context, cl_queue, its_kernels):
+    x, gate, other = full(cl_queue, 0), cl.UserEvent(context), cl.CommandQueue(context)
+    x.add_event(cl.enqueue_fill_buffer(other, x.data, np.float32(3), 0, x.nbytes, wait_for=[gate]))
+    try:
+        queue = li.Queue(context=li.Context.borrow(context))
+        queue.launch(its_kernels.increment, COUNT, x)
+        later = x.with_queue(other).copy()
+        assert not queue.record_event().query()
+    finally:
+        gate.set_status(cl.command_execution_status.COMPLETE)
+    assert_array_equal(later.get(), 4)
+
+
+def test_slices_at_any_offset(cl_queue, its_kernels):
+    x = full(cl_queue, 0)
+    li.Queue.borrow(cl_queue).launch(its_kernels.increment, 3, x[1:4])
+    li.Queue.borrow(cl_queue).launch(its_kernels.increment, 0, x[:0])
+    assert_array_equal(x.get()[:5], [0, 1, 1, 1, 0])
+
+
+def test_an_array_of_another_context_travels(queue, kernels, cl_queue):
+    x = full(cl_queue, 1)
+    queue.launch(kernels.increment, COUNT, x.with_queue(None))
+    with li.Buffer.wrap(x) as wrapped:
+        queue.launch(kernels.increment, COUNT, wrapped)
+    assert_array_equal(x.get(), 3)
+
+
+def test_a_wrapper_gives_the_same_memory_and_leaves_its_count(cl_queue):
+    x, queue = full(cl_queue, 1), li.Queue.borrow(cl_queue)
+    before = x.data.reference_count
+    with li.Buffer.wrap(x) as wrapped:
+        assert wrapped.native(queue) == x.data.int_ptr
+    queue.wait()
+    assert x.data.reference_count == before
+
+
+def test_pyopencl_lets_go_first(context, its_kernels):
+    cl_queue = cl.CommandQueue(context)
+    queue = li.Queue.borrow(cl_queue)
+    x = li.Buffer.borrow(full(cl_queue, 41).data, queue, COUNT)
+    del cl_queue
+    gc.collect()
+    queue.launch(its_kernels.increment, COUNT, x)
+    assert_array_equal(x.numpy(), 42)
+
+
+def test_its_programs_kernels_and_events_are_borrowed(context, cl_queue):
+    program = cl.Program(context, "kernel void add(global float *x, float a) { x[get_global_id(0)] += a; }").build()
+    queue, x = li.Queue.borrow(cl_queue), np.zeros(4, np.float32)
+    queue.depend_on(li.Event.borrow(cl.enqueue_marker(cl_queue), queue))
+    for kernel in (li.Program.borrow(program, queue).kernel("add"), li.Kernel.borrow(cl.Kernel(program, "add"), queue)):
+        queue.launch(kernel, 4, x, np.float32(2))
+    assert_array_equal(x, 4)
+
+
+def test_it_works_on_a_buffer_in_a_native_command():
+    def fill(native_queue, memory):
+        raw_queue, raw_buffer = cl.CommandQueue.from_int_ptr(native_queue), cl.Buffer.from_int_ptr(memory)
+        cl.enqueue_fill_buffer(raw_queue, raw_buffer, np.float32(6), 0, 4 * COUNT)
+
+    queue = li.Queue("opencl")
+    z = li.Buffer(queue, COUNT)
+    queue.native_command(fill, li.write(z))
+    queue.launch(Kernels(queue).increment, COUNT, z)
+    assert_array_equal(z.numpy(), 7)
