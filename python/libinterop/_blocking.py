@@ -4,7 +4,6 @@ import os
 import threading
 from collections.abc import Callable
 from concurrent.futures import Future
-from contextlib import suppress
 from queue import SimpleQueue
 from typing import Any, TypeVar
 
@@ -42,21 +41,16 @@ def in_background(call: Callable[[], T]) -> Future[T]:
     return future
 
 
-def interruptibly(call: Callable[[], T], undo: Callable[[T], None] = lambda result: None) -> T:
-    """After an interrupt the call goes on, and `undo` gets its result."""
+def interruptibly(call: Callable[[], T], abandon: Callable[[Future[T]], None] = lambda future: None) -> T:
+    """After an interrupt the call goes on, and `abandon` is told."""
     main = threading.main_thread()
     if threading.current_thread() is not main or not main.is_alive() or _core.is_in_callback():
         return call()
     future = in_background(call)
-
-    def abandon(finished: Future[T]) -> None:
-        with suppress(Exception):
-            undo(finished.result())
-
     try:
         future.exception()
     except BaseException:
-        future.add_done_callback(abandon)
+        abandon(future)
         raise
     try:
         return future.result()

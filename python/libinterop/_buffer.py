@@ -5,6 +5,7 @@ import operator
 import sys
 import weakref
 from collections.abc import Iterator, Sequence
+from concurrent.futures import Future, wait
 from contextlib import contextmanager, suppress
 from typing import TYPE_CHECKING, Any, Self, SupportsIndex
 
@@ -33,6 +34,7 @@ class Buffer(_checks.Unpicklable):
     _part_of: "Buffer | None" = None
     _parts: "weakref.WeakSet[Buffer] | None" = None
     _name: str | None = None
+    _abandoned_maps: tuple[Future[None], ...] = ()  # after Ctrl-C; until they end, the library refuses commands
 
     def __init__(
         self,
@@ -159,7 +161,12 @@ class Buffer(_checks.Unpicklable):
         `access` is "r", "w" or "rw". Don't use the array after the block.
         """
         handle, bits = self._open(), _checks.choice("access", access, _ACCESSES)
-        address = _blocking.interruptibly(lambda: _core.buffer_map(handle, bits), lambda at: _core.buffer_unmap(handle, at))
+
+        def abandon(mapping: Future[int]) -> None:
+            unmapping = _blocking.in_background(lambda: _core.buffer_unmap(handle, mapping.result()))
+            self._whole._abandoned_maps += (unmapping,)
+
+        address = _blocking.interruptibly(lambda: _core.buffer_map(handle, bits), abandon)
         array = self._layout.on_host(address, bits != READ, handle)
         try:
             yield array
@@ -180,6 +187,7 @@ class Buffer(_checks.Unpicklable):
 
     def close(self) -> None:
         """Lets go of the memory, and for a whole Buffer closes its regions too. A wrapped array gets the result."""
+        self._end_abandoned_maps()
         if loan := self._let_go():
             _blocking.interruptibly(loan.give_back) if loan.needs_host_wait else loan.give_back()
 
@@ -229,7 +237,13 @@ class Buffer(_checks.Unpicklable):
     def _open(self, name: str = "the Buffer") -> _core.Handle:
         if (handle := self._handle) is None:
             raise Error(f"{name} is closed", Status.INVALID_STATE)
+        self._end_abandoned_maps()
         return handle
+
+    def _end_abandoned_maps(self) -> None:
+        if self._whole._abandoned_maps and not _core.is_in_callback():
+            wait(self._whole._abandoned_maps)
+            self._whole._abandoned_maps = ()
 
     def _require_contiguous(self) -> None:
         if self._layout.strides is not None:

@@ -61,7 +61,7 @@ class Device:
         return context_of(_core.device_context(self._handle), self)
 
     def __reduce__(self) -> tuple[Callable[..., Any], tuple[str]]:
-        return Device, (self.selector,)
+        return _unpickle, (self.selector,)
 
     def __repr__(self) -> str:
         return f"<libinterop.Device {self.selector}, {self.name}>"
@@ -104,6 +104,11 @@ def device_of(handle: _core.Handle) -> Device:
     device = object.__new__(Device)
     vars(device).update(_core.device_info(handle), _handle=handle)
     return _devices.setdefault(device.selector, device)
+
+
+def _unpickle(selector: str) -> Device:
+    """A forked child can't select a device, and an exception here would make a multiprocessing pool hang."""
+    return _devices.get(selector) or Device(selector)
 
 
 def context_of(handle: _core.Handle, device: Device) -> Context:

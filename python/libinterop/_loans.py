@@ -33,6 +33,8 @@ class Loan:
 
     def __init__(self, arrays: Sequence[Array], is_written: bool, outlives_call: bool) -> None:
         self.arrays = arrays
+        # Otherwise the owner's later work could overtake ours. A read-only array on a device has none to fear.
+        self.needs_host_wait = any(not a.has_later_work and (a.queue is None or not a.is_read_only) for a in arrays)
         self.is_written = is_written
         first = arrays[0]
         self.queue = first.queue
@@ -50,14 +52,9 @@ class Loan:
             for each in arrays
         ]
 
-    @property
-    def needs_host_wait(self) -> bool:
-        """Whether the owner's later work could otherwise overtake ours. An array that nobody can write has none."""
-        return any(not each.has_later_work and (each.queue is None or not each.is_read_only) for each in self.arrays)
-
     def give_back(self) -> None:
         """The release would bring the contents home too, but reports no failure and comes only after the last holder."""
-        whole, self._whole = self._whole, None
+        whole, arrays, self._whole, self.arrays = self._whole, self.arrays, None, ()
         self.handles.clear()
         if whole is None:
             return
@@ -69,7 +66,7 @@ class Loan:
         del whole
         if self.needs_host_wait:
             _core.queue_wait(self.queue._handle)
-        for array in self.arrays:
+        for array in arrays:
             _arrays.announce_work(array)
 
 

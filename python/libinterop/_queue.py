@@ -6,7 +6,7 @@ from contextlib import AbstractContextManager
 from . import _blocking, _checks, _core, _exit, _graph, _natives
 from ._core import launch as _launch_at_once
 from ._device import Context, Device
-from ._errors import ArgumentError, CallbackFailure
+from ._errors import CallbackFailure, Error, Status
 from ._event import Event, event_of
 from ._program import Kernel
 
@@ -73,8 +73,10 @@ class Queue(_checks.Unpicklable):
         try:
             if self._graph is None and _launch_at_once(self, kernel, size, group, args, False):
                 return
-        except ArgumentError:
-            pass  # nothing has happened, and the other path knows more about the arguments
+        except Error as error:
+            # After a refusal nothing has happened, and the other path knows more about the arguments.
+            if error.status not in (Status.INVALID_ARGUMENT, Status.INVALID_STATE):
+                raise
         _launch.launch(self, kernel, size, group, args)
 
     def copy(self, to: object, source: object) -> None:

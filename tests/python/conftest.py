@@ -37,13 +37,13 @@ def gate():
 def run_script(tmp_path):
     """Runs code in a new interpreter, and gives its output. It must end well, and print no error."""
 
-    def run(code, status=0):
+    def run(code):
         script = tmp_path / "script.py"
         script.write_text("import libinterop as li, numpy as np\nfrom kernels import Kernels\n" + textwrap.dedent(code))
         path = os.pathsep.join([str(Path(__file__).parent), *sys.path])
         command = [sys.executable, "-B", "-X", "faulthandler", script]
         result = subprocess.run(command, env=os.environ | {"PYTHONPATH": path}, capture_output=True, timeout=120)
-        assert (result.returncode, result.stderr.decode() if status == 0 else "") == (status, "")
+        assert result.returncode == 0 and not result.stderr, result.stderr.decode()
         return result.stdout.decode().strip()
 
     return run

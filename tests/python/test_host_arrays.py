@@ -133,7 +133,7 @@ def test_an_array_is_held_only_while_it_is_needed(queue, kernels):
         del y
         assert_array_equal(wrapped.numpy(), 2 * numbers(8))
     queue.wait()
-    assert [each() for each in alive] == [None, None]
+    assert [each() is None for each in alive] == [True, True]
 
 
 def test_jax_arrays_are_only_read(queue, kernels):

@@ -57,6 +57,7 @@ def test_ctrl_c_ends_every_wait(run_script):
                  lambda: queue.copy(np.zeros(4, np.float32), z), lambda: wrapped(int), lambda: wrapped(queue.wait)]
         for wait in waits:
             gate = threading.Event()
+            queue.launch(increment, 4, z)
             queue.host_task(lambda contents: gate.wait(), z)
             threading.Timer(0.2, os.kill, (os.getpid(), signal.SIGINT)).start()
             try:
@@ -65,9 +66,8 @@ def test_ctrl_c_ends_every_wait(run_script):
                 print(end="!")
             gate.set()
             queue.wait()
-        queue.launch(increment, 4, z)
-        print(z.numpy().sum())
-    """) == "!" * 9 + "4.0"  # fmt: skip
+        print(z.numpy()[0])
+    """) == "!" * 9 + "9.0"  # fmt: skip
 
 
 @pytest.mark.parametrize(
