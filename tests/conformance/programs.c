@@ -39,6 +39,25 @@ TEST(programs, and_kernels_describe_themselves) {
   CHECK(most >= 1 && most <= interop_device_get_info(test_device())->max_group_size);
 }
 
+TEST(programs, find_kernels_that_are_named_like_built_in_functions_and_list_them_for_a_wrong_name) {
+  static const char source[] =
+      "INTEROP_KERNEL void step(INTEROP_GLOBAL uint32_t *x, uint32_t value) { x[interop_global_id(0)] += value; }\n"
+      "INTEROP_KERNEL void dot(INTEROP_GLOBAL uint32_t *x, uint32_t value) { x[interop_global_id(0)] *= value; }\n";
+  OWNED(program) program = build_text(test_context(), INTEROP_FORMAT_PORTABLE, source, NULL);
+  OWNED(kernel) step = kernel_of(program, "step");
+  OWNED(kernel) dot = kernel_of(program, "dot");
+  OWNED(queue) queue = test_queue();
+  OWNED(buffer) x = test_buffer(queue, WORDS, 0);
+  ASSERT_OK(test_launch(queue, step, x, 6));
+  ASSERT_OK(test_launch(queue, dot, x, 7));
+  ASSERT_FILLED(queue, x, 42);
+  interop_kernel *missing = NULL;
+  INVALID("\n  step", interop_kernel_create(program, "leap", &missing));
+  CHECK(strstr(interop_last_error()->message, "\n  dot") && !strstr(interop_last_error()->message, "INTEROP_DETAIL_"));
+  OWNED(program) empty = build_text(test_context(), INTEROP_FORMAT_PORTABLE, "int one(void) { return 1; }", NULL);
+  INVALID("no kernel with the name \"leap\"", interop_kernel_create(empty, "leap", &missing));
+}
+
 /* From malloc, with no byte to spare. */
 static unsigned char *binary_of(interop_program *program, size_t *size) {
   size_t again = 0;

@@ -3,13 +3,11 @@
 #include "backends/cuda/cpp_name.h"
 #include "backends/cuda/parameters.h"
 #include "base/process.h"
+#include "code/kernel_list.h"
 
 #include <cuda.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-
-enum { MOST_LISTED = 12, LISTED_LENGTH = 320 };
 
 struct kernel_name {
   struct kernel_name *next;
@@ -67,11 +65,6 @@ void kernel_names_free(struct kernel_name *names) {
   }
 }
 
-struct listing {
-  size_t count;
-  char text[MOST_LISTED * (LISTED_LENGTH + sizeof "\n  ") + sizeof "\n  ..."];
-};
-
 typedef bool name_filter(const char *wanted, const char *normal);
 
 /* Up to any template arguments or parameters. */
@@ -79,14 +72,13 @@ static bool is_similar(const char *wanted, const char *normal) {
   return memmem(normal, strlen(normal), wanted, strcspn(wanted, "<(")) != NULL;
 }
 
-static void list(const struct kernel_name *name, name_filter *fits, const char *wanted, struct listing *listing) {
-  for (char *end = listing->text; name && listing->count <= MOST_LISTED; name = name->next)
-    if (fits(wanted, name->normal))
-      end += sprintf(end, "\n  %.*s", LISTED_LENGTH, listing->count++ < MOST_LISTED ? readable(name) : "...");
+static void list(const struct kernel_name *name, name_filter *fits, const char *wanted, struct kernel_list *listing) {
+  for (; name; name = name->next)
+    if (fits(wanted, name->normal)) kernel_list_add(listing, readable(name));
 }
 
 static interop_status refuse(const struct kernel_name *names, const char *name, const char *wanted) {
-  struct listing listing = {0};
+  struct kernel_list listing = {0};
   list(names, cpp_name_matches, wanted, &listing);
   if (listing.count > 0)
     return FAIL_NATIVE(INTEROP_ERROR_INVALID_ARGUMENT, INTEROP_BACKEND_CUDA, CUDA_ERROR_NOT_FOUND,
@@ -95,10 +87,8 @@ static interop_status refuse(const struct kernel_name *names, const char *name, 
                        name, listing.text);
   list(names, is_similar, wanted, &listing);
   if (listing.count == 0) list(names, is_similar, "", &listing);
-  return FAIL_NATIVE(INTEROP_ERROR_INVALID_ARGUMENT, INTEROP_BACKEND_CUDA, CUDA_ERROR_NOT_FOUND,
-                     "the program has no kernel with the name \"%.200s\"%s%s%s", name,
-                     strchr(name, '<') ? " (the source must instantiate a template)" : "",
-                     listing.count > 0 ? "; the candidates are:" : "", listing.text);
+  return kernel_list_refuse(&listing, name, strchr(name, '<') ? " (the source must instantiate a template)" : "",
+                            INTEROP_BACKEND_CUDA, CUDA_ERROR_NOT_FOUND);
 }
 
 static const char *only_match(const struct kernel_name *name, const char *wanted) {

@@ -4,6 +4,7 @@
 #include "base/binary.h"
 #include "base/handle_lock.h"
 #include "base/text.h"
+#include "code/kernel_list.h"
 #include "code/precision.h"
 
 #include <stdio.h>
@@ -146,6 +147,25 @@ static interop_status prepare_kernel(struct function *function, ze_kernel_handle
   return status;
 }
 
+/* The array is from malloc, and the names in it are the module's. */
+static interop_status read_kernel_names(ze_module_handle_t module, uint32_t *count, const char ***names) {
+  *count = 0;
+  TRY(ZE(zeModuleGetKernelNames, module, count, NULL));
+  if (!(*names = calloc((size_t)*count + 1, sizeof **names))) return FAIL_NO_MEMORY();
+  TRY_ELSE(ZE(zeModuleGetKernelNames, module, count, *names), free((void *)*names));
+  return INTEROP_OK;
+}
+
+static interop_status refuse_name(ze_module_handle_t module, const char *name) {
+  uint32_t count;
+  const char **names;
+  TRY(read_kernel_names(module, &count, &names));
+  struct kernel_list list = {0};
+  for (size_t i = 0; i < count; i++) kernel_list_add(&list, names[i]);
+  free((void *)names);
+  return kernel_list_refuse(&list, name, "", INTEROP_BACKEND_LEVEL_ZERO, ZE_RESULT_ERROR_INVALID_KERNEL_NAME);
+}
+
 static interop_status create_kernels(struct function *function, const char *name) {
   const struct module *module = function->module;
   const ze_kernel_desc_t description = {.stype = ZE_STRUCTURE_TYPE_KERNEL_DESC, .pKernelName = name};
@@ -153,8 +173,7 @@ static interop_status create_kernels(struct function *function, const char *name
     if (!module->natives[i]) continue;
     ze_kernel_handle_t native = NULL;
     const ze_result_t result = level_zero.zeKernelCreate(module->natives[i], &description, &native);
-    if (result == ZE_RESULT_ERROR_INVALID_KERNEL_NAME)
-      return FAIL_ZE(INTEROP_ERROR_INVALID_ARGUMENT, result, "the program has no kernel named \"%s\"", name);
+    if (result == ZE_RESULT_ERROR_INVALID_KERNEL_NAME) return refuse_name(module->natives[i], name);
     TRY(level_zero_check(result, "zeKernelCreate"));
     function->natives[i] = native;
     TRY(prepare_kernel(function, native));
@@ -184,15 +203,13 @@ interop_status level_zero_kernel_name(ze_kernel_handle_t kernel, char **name) {
 }
 
 interop_status level_zero_module_has_kernel(ze_module_handle_t module, const char *name, bool *found) {
-  uint32_t count = 0;
-  TRY(ZE(zeModuleGetKernelNames, module, &count, NULL));
-  const char **names = calloc((size_t)count + 1, sizeof *names);
-  if (!names) return FAIL_NO_MEMORY();
-  const interop_status status = ZE(zeModuleGetKernelNames, module, &count, names);
+  uint32_t count;
+  const char **names;
+  TRY(read_kernel_names(module, &count, &names));
   *found = false;
-  for (size_t i = 0; status == INTEROP_OK && i < count; i++) *found |= strcmp(names[i], name) == 0;
+  for (size_t i = 0; i < count; i++) *found |= strcmp(names[i], name) == 0;
   free((void *)names);
-  return status;
+  return INTEROP_OK;
 }
 
 static interop_status describe_parameters(struct function *function, ze_kernel_handle_t kernel, size_t count) {

@@ -2,6 +2,7 @@
 #include "backends/opencl/options.h"
 #include "base/binary.h"
 #include "base/handle_lock.h"
+#include "code/kernel_list.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -107,13 +108,39 @@ interop_status opencl_module_build(struct module *module, const struct source *s
 
 void opencl_module_destroy(struct module *module) { cl.ReleaseProgram(module->natives[0]); }
 
+/* PoCL's macros put this in front of each built-in function's name, and so of a kernel called `step` or `dot`. */
+static const char renaming[] = "_cl_";
+
+/* `names` has a semicolon between each two. */
+static interop_status create_renamed(cl_program program, char *names, const char *name, cl_kernel *kernel) {
+  struct kernel_list list = {0};
+  for (const char *native; (native = strsep(&names, ";"));) {
+    const char *written = native + (strncmp(native, renaming, strlen(renaming)) == 0 ? strlen(renaming) : 0);
+    kernel_list_add(&list, written);
+    if (written == native || strcmp(written, name) != 0) continue;
+    cl_int code;
+    *kernel = cl.CreateKernel(program, native, &code);
+    return opencl_check("clCreateKernel", code);
+  }
+  return kernel_list_refuse(&list, name, "", INTEROP_BACKEND_OPENCL, CL_INVALID_KERNEL_NAME);
+}
+
+static interop_status search_kernels(cl_program program, const char *name, cl_kernel *kernel) {
+  size_t size = 0;
+  TRY(OPENCL(GetProgramInfo, program, CL_PROGRAM_KERNEL_NAMES, 0, NULL, &size));
+  char *names = calloc(size + 1, 1);
+  if (!names) return FAIL_NO_MEMORY();
+  interop_status status = OPENCL(GetProgramInfo, program, CL_PROGRAM_KERNEL_NAMES, size + 1, names, NULL);
+  if (status == INTEROP_OK) status = create_renamed(program, names, name, kernel);
+  free(names);
+  return status;
+}
+
 interop_status opencl_function_create(struct function *function, const char *name) {
+  cl_program program = function->module->natives[0];
   cl_int code;
-  cl_kernel kernel = cl.CreateKernel(function->module->natives[0], name, &code);
-  if (code == CL_INVALID_KERNEL_NAME)
-    return FAIL_NATIVE(INTEROP_ERROR_INVALID_ARGUMENT, INTEROP_BACKEND_OPENCL, code,
-                       "the program has no kernel with the name \"%.200s\"", name);
-  TRY(opencl_check("clCreateKernel", code));
+  cl_kernel kernel = cl.CreateKernel(program, name, &code);
+  TRY(code == CL_INVALID_KERNEL_NAME ? search_kernels(program, name, &kernel) : opencl_check("clCreateKernel", code));
   for (size_t i = 0; i < function->module->place_count; i++) function->natives[i] = kernel;
   return INTEROP_OK;
 }
