@@ -3,6 +3,7 @@
 #include "support.h"
 
 #include <dlfcn.h>
+#include <spawn.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -16,10 +17,11 @@ static void skip_on_opencl(void) {
   if (test_backend() == INTEROP_BACKEND_OPENCL) cr_skip_test("OpenCL's drivers compile for themselves");
 }
 
+static const char source[] = "#include <stdint.h>\n#include \"bonus.h\"\n#warning mind the bonus\n"
+                             "INTEROP_KERNEL void add(INTEROP_GLOBAL uint32_t *x, uint32_t value) {\n"
+                             "  x[interop_global_id(0)] += value + BONUS;\n}";
+
 static void check_adds(uint32_t expected) {
-  static const char source[] = "#include <stdint.h>\n#include \"bonus.h\"\n#warning mind the bonus\n"
-                               "INTEROP_KERNEL void add(INTEROP_GLOBAL uint32_t *x, uint32_t value) {\n"
-                               "  x[interop_global_id(0)] += value + BONUS;\n}";
   interop_program *program = NULL;
   interop_kernel *kernel = NULL;
   ASSERT_OK(interop_program_create(test_context(), INTEROP_FORMAT_PORTABLE, source, sizeof source, "-Imine", &program));
@@ -54,14 +56,14 @@ Test(builds, come_back_with_their_log_until_a_header_changes) {
 }
 
 Test(builds, come_back_in_another_process_without_loading_nvrtc) {
-  write_text_file("mine/bonus.h", "#define BONUS 3\n");
-  int status = -1;
-  if (fork() == 0) {
-    if (test_backend() != INTEROP_BACKEND_OPENCL) check_adds(3);
-    _exit(0);
-  }
-  CHECK(wait(&status) > 0 && status == 0);
   skip_on_opencl();
+  write_text_file("mine/bonus.h", "#define BONUS 3\n");
+  /* Under ThreadSanitizer a forked child can't start threads, so this runs a program. */
+  const char *const command[] = {BUILD_SOURCE, source, "-Imine", NULL};
+  pid_t child;
+  int status = -1;
+  CHECK(posix_spawn(&child, *command, NULL, NULL, (char *const *)command, environ) == 0);
+  CHECK(waitpid(child, &status, 0) == child && status == 0);
   const ino_t first = inode_of_entry();
   check_adds(3);
   CHECK_EQUAL(inode_of_entry(), first);
