@@ -1,11 +1,12 @@
 /* interop-check: builds a portable source with every compiler that is installed. */
+#include "check_child.h"
 #include "check_log.h"
 
 #include <err.h>
-#include <fcntl.h>
 #include <getopt.h>
 #include <interop/interop.h>
 #include <libgen.h>
+#include <signal.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -22,11 +23,21 @@ static const char help[] =
     "  --version   print the library's version\n\n"
     "The exit status is 1 if a compiler refused the source, and 2 if the check couldn't be made.";
 
+/* One compiler's turn. The child that runs the compiler fills in the rest. */
+struct trial {
+  interop_backend backend;
+  unsigned index; /* of an OpenCL device */
+  char title[320];
+  bool is_skipped, is_last;
+  interop_status status;
+  char message[1 << 20];
+};
+
 struct check {
   const char *file;
   char *text, *options;
   size_t size, passed, refused, troubles;
-  FILE *report;
+  struct trial *trial;
 };
 
 static void add_option(FILE *options, int flag, const char *value) {
@@ -34,8 +45,8 @@ static void add_option(FILE *options, int flag, const char *value) {
   fprintf(options, strpbrk(value, " \t\r\n\v\f") ? "-%c\"%s\" " : "-%c%s ", flag, value);
 }
 
-__attribute__((noreturn)) static void finish(FILE *report, int status) {
-  if (fclose(report) != 0) err(EXIT_TROUBLE, "writing the output");
+__attribute__((noreturn)) static void finish(int status) {
+  if (fclose(stdout) != 0) err(EXIT_TROUBLE, "writing the output");
   exit(status);
 }
 
@@ -48,7 +59,7 @@ static void read_arguments(int argc, char **argv, struct check *check) {
   for (int option; (option = getopt_long(argc, argv, "hVD:U:I:f:", known, NULL)) != -1;) {
     if (option == 'h') puts(help);
     if (option == 'V') printf("interop-check %u.%u.%u\n", version / 1000000, version / 1000 % 1000, version % 1000);
-    if (option == 'h' || option == 'V') finish(stdout, EXIT_SUCCESS);
+    if (option == 'h' || option == 'V') finish(EXIT_SUCCESS);
     if (option == '?') errx(EXIT_TROUBLE, "try --help");
     if (option == 'f' && strcmp(optarg, "fast-math") != 0 && strcmp(optarg, "fp-contract=fast") != 0)
       errx(EXIT_TROUBLE, "-f%s is not an option of every compiler; try --help", optarg);
@@ -74,34 +85,22 @@ static void read_source(struct check *check) {
   if (check->size == 0) errx(EXIT_TROUBLE, "%s is empty", check->file);
 }
 
-/* Some compilers also print by themselves, and with no word of where the error is. */
-static FILE *keep_output_to_ourselves(void) {
-  FILE *report = fdopen(dup(STDOUT_FILENO), "w"), *complaints = fdopen(dup(STDERR_FILENO), "w");
-  const int nowhere = open("/dev/null", O_WRONLY | O_CLOEXEC);
-  if (!report || !complaints || nowhere < 0) err(EXIT_TROUBLE, "writing the output");
-  stderr = complaints;
-  dup2(nowhere, STDOUT_FILENO);
-  dup2(nowhere, STDERR_FILENO);
-  close(nowhere);
-  return report;
-}
-
-static void report(struct check *check, const char *compiler, interop_status status) {
-  const char *message = interop_last_error()->message, *cause = strstr(message, ": ");
-  cause = cause ? cause + 2 : message;
-  if (status == INTEROP_ERROR_INVALID_ARGUMENT) errx(EXIT_TROUBLE, "%s: %s", check->file, cause);
-  if (status == INTEROP_OK) {
+static void report(struct check *check) {
+  const struct trial *trial = check->trial;
+  const char *cause = strstr(trial->message, ": ");
+  cause = cause ? cause + 2 : trial->message;
+  if (trial->status == INTEROP_ERROR_INVALID_ARGUMENT) errx(EXIT_TROUBLE, "%s: %s", check->file, cause);
+  if (trial->status == INTEROP_OK) {
     check->passed++;
-    fprintf(check->report, "%s: ok\n", compiler);
-  } else if (status == INTEROP_ERROR_BUILD) {
+    printf("%s: ok\n", trial->title);
+  } else if (trial->status == INTEROP_ERROR_BUILD) {
     check->refused++;
-    fprintf(check->report, "%s: FAILED\n", compiler);
-    print_log(check->report, cause, check->file);
+    printf("%s: FAILED\n", trial->title);
+    print_log(stdout, cause, check->file);
   } else {
-    check->troubles += status != INTEROP_ERROR_UNAVAILABLE;
-    fprintf(check->report, "%s: not checked: %s\n", compiler, cause);
+    check->troubles += trial->status != INTEROP_ERROR_UNAVAILABLE;
+    printf("%s: not checked: %s\n", trial->title, cause);
   }
-  (void)fflush(check->report);
 }
 
 static interop_status build_on(const struct check *check, interop_device *device) {
@@ -115,38 +114,69 @@ static interop_status build_on(const struct check *check, interop_device *device
   return status;
 }
 
-/* Devices of one name in a row have one compiler. */
-static void check_opencl(struct check *check) {
+static interop_device *opencl_device(unsigned index) {
+  char selector[32];
+  interop_device *device;
+  snprintf(selector, sizeof selector, "opencl:%u", index);
+  return interop_device_select(selector, &device) == INTEROP_OK ? device : NULL;
+}
+
+static interop_status build_on_opencl(const struct check *check, struct trial *trial) {
   const interop_status status = interop_backend_check(INTEROP_BACKEND_OPENCL);
-  if (status != INTEROP_OK) report(check, "opencl", status);
-  const char *last_name = "";
-  for (unsigned index = 0; status == INTEROP_OK; index++) {
-    char title[320];
-    interop_device *device;
-    snprintf(title, sizeof title, "opencl:%u", index);
-    if (interop_device_select(title, &device) != INTEROP_OK) break;
-    const char *name = interop_device_get_info(device)->name;
-    snprintf(title, sizeof title, "opencl:%u (%s)", index, name);
-    if (strcmp(name, last_name) != 0) report(check, title, build_on(check, device));
-    last_name = name;
-  }
+  if (status != INTEROP_OK) return status;
+  interop_device *device = opencl_device(trial->index);
+  trial->is_skipped = !device;
+  if (!device) return INTEROP_OK;
+  const char *name = interop_device_get_info(device)->name;
+  snprintf(trial->title, sizeof trial->title, "opencl:%u (%s)", trial->index, name);
+  trial->is_last = !opencl_device(trial->index + 1);
+  /* Devices of one name in a row have one compiler. */
+  const interop_device *before = trial->index > 0 ? opencl_device(trial->index - 1) : NULL;
+  trial->is_skipped = before && strcmp(name, interop_device_get_info(before)->name) == 0;
+  return trial->is_skipped ? INTEROP_OK : build_on(check, device);
+}
+
+static void build(void *data) {
+  const struct check *check = data;
+  struct trial *trial = check->trial;
+  trial->status =
+      trial->backend == INTEROP_BACKEND_OPENCL
+          ? build_on_opencl(check, trial)
+          : interop_source_check(trial->backend, INTEROP_FORMAT_PORTABLE, check->text, check->size, check->options);
+  snprintf(trial->message, sizeof trial->message, "%s", interop_last_error()->message);
+}
+
+/* Only the children start drivers, which a forked child couldn't use. */
+static void check_backend(struct check *check, interop_backend backend, const char *title) {
+  struct trial *trial = check->trial;
+  unsigned index = 0;
+  do {
+    trial->backend = backend;
+    trial->index = index++;
+    trial->is_skipped = false;
+    trial->is_last = true;
+    snprintf(trial->title, sizeof trial->title, "%s", title);
+    struct death death;
+    if (!run_in_child(build, check, &death)) {
+      check->refused++;
+      printf("%s: FAILED\n", trial->title);
+      print_death(stdout, &death, check->file);
+    } else if (!trial->is_skipped) {
+      report(check);
+    }
+  } while (!trial->is_last);
 }
 
 int main(int argc, char **argv) {
-  static const struct {
-    const char *title;
-    interop_backend backend;
-  } compilers[] = {{"cuda (NVRTC)", INTEROP_BACKEND_CUDA}, {"level_zero (ocloc)", INTEROP_BACKEND_LEVEL_ZERO}};
-  struct check check = {0};
+  struct check check = {.trial = share_with_children(sizeof *check.trial)};
   read_arguments(argc, argv, &check);
   read_source(&check);
-  check.report = keep_output_to_ourselves();
-  for (size_t i = 0; i < sizeof compilers / sizeof *compilers; i++)
-    report(&check, compilers[i].title,
-           interop_source_check(compilers[i].backend, INTEROP_FORMAT_PORTABLE, check.text, check.size, check.options));
-  check_opencl(&check);
+  (void)signal(SIGCHLD, SIG_DFL); /* a parent that ignores it would leave no child to wait for */
+  check_backend(&check, INTEROP_BACKEND_CUDA, "cuda (NVRTC)");
+  check_backend(&check, INTEROP_BACKEND_LEVEL_ZERO, "level_zero (ocloc)");
+  check_backend(&check, INTEROP_BACKEND_OPENCL, "opencl");
   free(check.text);
   free(check.options);
   if (check.passed + check.refused == 0) warnx("no compiler could check %s", check.file);
-  finish(check.report, check.refused ? EXIT_FAILURE : check.troubles || !check.passed ? EXIT_TROUBLE : EXIT_SUCCESS);
+  finish(check.refused ? EXIT_FAILURE : check.troubles || !check.passed ? EXIT_TROUBLE : EXIT_SUCCESS);
 }

@@ -64,6 +64,18 @@ class Check(InFolder):
         for name, (verdict, _) in self.verdicts(file, status=1).items():
             self.assertEqual(verdict, "FAILED" if name == "cuda" else "ok")
 
+    def test_reports_a_compiler_that_ends_its_process_and_goes_on(self):
+        file = self.write("k.c", "#pragma clang __debug llvm_fatal_error\n")
+        self.assertRegex(self.verdicts(file, status=1)["opencl"][1][0], "^k.c: error: the compiler ended its process")
+
+    def test_survives_ocloc_on_a_flexible_array_member(self):
+        text = "struct s { int n, a[]; };\nINTEROP_KERNEL void k(INTEROP_GLOBAL struct s *x) { x->a[1] = x->n; }\n"
+        verdicts = self.verdicts(self.write("k.c", text + "#ifdef __CUDACC__\n#error\n#endif\n"), status=1)
+        self.assertEqual(verdicts["opencl"], ("ok", []))
+        if verdicts.get("level_zero", ("ok", []))[0] == "ok":
+            self.skipTest("there is no ocloc with that fault")
+        self.assertRegex("\n".join(verdicts["level_zero"][1]), "exit status 7\n.*Array size")
+
     def test_does_not_pass_a_source_that_nothing_checked(self):
         result = self.check(self.write("k.c", GOOD), status=2, INTEROP_DISABLE="cuda,opencl,level_zero")
         self.assertEqual(result.stdout.count("INTEROP_DISABLE turns it off"), 3)
