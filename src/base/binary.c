@@ -40,6 +40,26 @@ static bool fatbin_is_whole(const char *code, size_t size) {
   return header.header_size >= sizeof header && fits(header.header_size, header.size, size);
 }
 
+/* PoCL's format has a header, and then its files and its kernels, each of which starts with its size. This reads
+ * version 9, which PoCL 3 writes. */
+static bool is_truncated_pocl(const char *code, size_t size) {
+  enum { VERSION_AT = 16, KERNEL_COUNT_AT = 20, FILE_COUNT_AT = 32, HEADER_SIZE = 77 };
+  static const char magic[] = "poclbin";
+  if (size < strlen(magic) || memcmp(code, magic, strlen(magic)) != 0) return false;
+  if (size < HEADER_SIZE) return true;
+  uint32_t version, kernels, files;
+  memcpy(&version, code + VERSION_AT, sizeof version);
+  memcpy(&kernels, code + KERNEL_COUNT_AT, sizeof kernels);
+  memcpy(&files, code + FILE_COUNT_AT, sizeof files);
+  for (uint64_t i = 0, at = HEADER_SIZE, length; version == 9 && i < (uint64_t)files + kernels; i++, at += length) {
+    if (!fits(at, sizeof length, size)) return true;
+    memcpy(&length, code + at, sizeof length);
+    if (i < files) length += sizeof length; /* a kernel's size counts itself already */
+    if (length < sizeof length || !fits(at, length, size)) return true;
+  }
+  return false;
+}
+
 enum binary_kind binary_find_kind(const void *code, size_t size) {
   static const char elf_start[] = {ELFMAG0, ELFMAG1, ELFMAG2, ELFMAG3, ELFCLASS64, ELFDATA2LSB};
   if (size >= sizeof elf_start && memcmp(code, elf_start, sizeof elf_start) == 0) return BINARY_ELF;
@@ -54,6 +74,8 @@ interop_status binary_check_native(interop_backend backend, const void *code, si
                        "the cubin or other ELF binary is truncated: its headers or sections run past its size");
   if (kind == BINARY_FATBIN && !fatbin_is_whole(code, size))
     return FAIL_NATIVE(INTEROP_ERROR_BUILD, backend, 0, "the fatbin is truncated: its header gives a larger size");
+  if (is_truncated_pocl(code, size))
+    return FAIL_NATIVE(INTEROP_ERROR_BUILD, backend, 0, "the PoCL binary is truncated: its parts run past its size");
   return INTEROP_OK;
 }
 

@@ -116,6 +116,19 @@ TEST(programs, give_as_much_of_their_binary_as_fits) {
   CHECK_EQUAL(total, size);
 }
 
+TEST(programs, refuse_a_truncated_binary_of_pocl_3) {
+  OWNED(program) program = test_program(test_context());
+  size_t size = 0;
+  unsigned char *binary = binary_of(program, &size);
+  const bool is_known = test_backend() == INTEROP_BACKEND_OPENCL && memcmp(binary, "poclbin", 8) == 0 && binary[16] == 9;
+  for (size_t kept = 8; is_known && kept < size; kept += 1 + kept / 8) {
+    ASSERT_ERROR(BUILD, "truncated", try_build(INTEROP_FORMAT_NATIVE, binary, kept, NULL));
+    ASSERT_ERROR(BUILD, "truncated", try_build(INTEROP_FORMAT_NATIVE, binary, size + 7 - kept, NULL));
+  }
+  free(binary);
+  if (!is_known) skip_test("the binary has another format");
+}
+
 TEST(programs, have_no_binary_for_a_device_outside_their_context) {
   OWNED(context) context = new_context();
   OWNED(program) program = test_program(context);
