@@ -30,7 +30,7 @@ struct trial {
   char title[320];
   bool is_skipped, is_last;
   interop_status status;
-  char message[1 << 20];
+  char message[1 << 26]; /* only the pages that it fills take memory */
 };
 
 struct check {

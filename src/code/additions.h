@@ -19,6 +19,43 @@ template <typename Type_> using INTEROP_DETAIL_one_word = Type_;
 #define INTEROP_DETAIL_LONG_LONG(constant) constant
 #endif
 
+/* OpenCL's abs gives an unsigned number, and it has no labs. Its vectors keep their own abs. */
+#if defined(INTEROP_DETAIL_OPENCL) &&                                                                                  \
+    (defined(INTEROP_DETAIL_WANTS_abs) || defined(INTEROP_DETAIL_WANTS_labs) || defined(INTEROP_DETAIL_WANTS_llabs))
+#define INTEROP_DETAIL_ABS(result, type)                                                                               \
+  INTEROP_DETAIL_FUNCTION result INTEROP_DETAIL_abs(type x_) { return abs(x_); }
+#define INTEROP_DETAIL_ABS_OF_WIDTH(result, type)                                                                      \
+  INTEROP_DETAIL_ABS(result, type) INTEROP_DETAIL_ABS(result, result)
+#define INTEROP_DETAIL_ABS_OF_VECTORS(count)                                                                           \
+  INTEROP_DETAIL_ABS_OF_WIDTH(uchar##count, char##count)                                                               \
+  INTEROP_DETAIL_ABS_OF_WIDTH(ushort##count, short##count)                                                             \
+  INTEROP_DETAIL_ABS_OF_WIDTH(uint##count, int##count)                                                                 \
+  INTEROP_DETAIL_ABS_OF_WIDTH(ulong##count, long##count)
+INTEROP_DETAIL_ABS(int, int)
+INTEROP_DETAIL_ABS(long, long)
+INTEROP_DETAIL_FUNCTION int INTEROP_DETAIL_abs(uint x_) { return abs((int)x_); }
+INTEROP_DETAIL_FUNCTION long INTEROP_DETAIL_abs(ulong x_) { return abs((long)x_); }
+INTEROP_DETAIL_FUNCTION float INTEROP_DETAIL_abs(float x_) { return fabs(x_); }
+#if INTEROP_HAS_DOUBLE
+INTEROP_DETAIL_FUNCTION double INTEROP_DETAIL_abs(double x_) { return fabs(x_); }
+#endif
+INTEROP_DETAIL_ABS_OF_VECTORS(2)
+INTEROP_DETAIL_ABS_OF_VECTORS(3)
+INTEROP_DETAIL_ABS_OF_VECTORS(4)
+INTEROP_DETAIL_ABS_OF_VECTORS(8)
+INTEROP_DETAIL_ABS_OF_VECTORS(16)
+#ifdef INTEROP_DETAIL_WANTS_abs
+#undef abs
+#define abs(x) INTEROP_DETAIL_abs(x)
+#endif
+#ifdef INTEROP_DETAIL_WANTS_labs
+#define labs(x) INTEROP_DETAIL_abs((long)(x))
+#endif
+#ifdef INTEROP_DETAIL_WANTS_llabs
+#define llabs(x) INTEROP_DETAIL_abs((long)(x))
+#endif
+#endif
+
 /* A kernel's local parameter gives way to a pointer in its body. On CUDA the parameter is an offset. NVIDIA's OpenCL
  * aligns one only to its type, and not to the 16 bytes of other drivers, unless that type is void. */
 #if defined(__CUDACC__) || defined(__NV_CL_C_VERSION)

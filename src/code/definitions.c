@@ -1,7 +1,5 @@
 #include "code/definitions.h"
 
-#include "base/options.h"
-
 #include <stdlib.h>
 
 /* `lexer` is just after #define. */
@@ -78,15 +76,3 @@ const struct definition *definitions_find(const struct definitions *definitions,
 }
 
 void definitions_free(struct definitions *definitions) { free(definitions->items); }
-
-interop_status definitions_from_options(const char *options, char **directives) {
-  static const char directive[] = "\n#define ";
-  const size_t length = strlen(options), size = (length / 3 + 1) * sizeof directive + length;
-  char *to = *directives = calloc(size, 1);
-  if (!to) return FAIL_NO_MEMORY();
-  for (char *value; options_next_value(&options, 'D', value = stpcpy(to, directive), length + 1);
-       to = strchr(value, '\0'))
-    if (strchr(value, '=')) *strchr(value, '=') = ' ';
-  *to = '\0';
-  return INTEROP_OK;
-}

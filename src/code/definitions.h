@@ -25,7 +25,4 @@ void definitions_sort(struct definitions *definitions);
 const struct definition *definitions_find(const struct definitions *definitions, struct token name);
 void definitions_free(struct definitions *definitions);
 
-/* The -D options among clean ones, as directives. From malloc. */
-interop_status definitions_from_options(const char *options, char **directives);
-
 #endif

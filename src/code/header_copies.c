@@ -25,6 +25,7 @@ static interop_status add_copy(struct header_copies *copies, const struct header
     return INTEROP_OK;
   }
   struct header_copy *copy = &copies->items[copies->count++];
+  copies->are_needed |= header->has_byte_order_mark; /* which NVRTC refuses */
   *copy = (struct header_copy){strdup(real_path), header};
   return copy->real_path ? INTEROP_OK : FAIL_NO_MEMORY();
 }
@@ -79,9 +80,10 @@ size_t header_copies_resolve(struct header_copies *copies, const struct header *
   const char *slash = includer ? strrchr(includer->path, '/') : NULL;
   const size_t beside = slash ? find_in(copies, includer->path, (size_t)(slash + 1 - includer->path), name) : here;
   if (is_quoted && includer && beside != SIZE_MAX) return beside;
-  /* Each compiler has its own rule for the current folder. */
+  if (is_quoted && !includer && here != SIZE_MAX) return here;
+  /* PoCL searches the current folder before those of -I, ocloc after them, and NVRTC not at all. */
   const size_t given = find_in_options(copies, name);
-  if (given == SIZE_MAX && is_quoted && !includer) return here;
-  copies->is_ambiguous |= here != SIZE_MAX && here != given;
-  return given;
+  copies->are_needed |= here != SIZE_MAX && here != given;
+  copies->has_rivals |= here != SIZE_MAX && given != SIZE_MAX && here != given;
+  return given != SIZE_MAX ? given : here;
 }

@@ -12,7 +12,9 @@ struct header_copies {
     char *real_path;
     const struct header *original;
   } * items;
-  bool is_ambiguous; /* compilers could differ on what some include means, so the originals must do */
+  bool is_ambiguous; /* nothing tells what some include means, so the originals must do */
+  bool are_needed;   /* even with no rewriting, as some compiler would miss or refuse an original */
+  bool has_rivals;   /* some compiler would take the current folder's file of a name, and not the one that is meant */
 };
 
 /* `headers` and `options` must outlive the list. */
@@ -20,7 +22,7 @@ interop_status header_copies_list(const struct headers *headers, const char *opt
 void header_copies_free(struct header_copies *copies);
 
 /* The index of the file that an include means, or SIZE_MAX for none. `name` has its quotes or angle brackets.
- * `includer` is NULL for the source itself. */
+ * `includer` is NULL for the source itself, which counts as being in the current folder. */
 size_t header_copies_resolve(struct header_copies *copies, const struct header *includer, struct token name);
 
 #endif

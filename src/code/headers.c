@@ -37,7 +37,7 @@ static interop_status give_up(const struct scan *scan) {
   return INTEROP_OK;
 }
 
-static bool brings_files(const char *option) {
+bool headers_option_brings_files(const char *option) {
   static const char *const starts[] = {
       "@",     "-i",        "--include", "--pre-include", "--imacros", "--sysroot",      "--config", "--options-file",
       "-optf", "--use-pch", "-use-pch",  "-fmodule",      "-Xclang",   "-Xpreprocessor", "-Wp,",     "-F"};
@@ -84,7 +84,7 @@ static interop_status read_options(struct scan *scan, const char *options) {
   while (*options) {
     headers_read_option(&options, to);
     /* Compilers disagree on what an equals sign after -I means. */
-    if (brings_files(to) || strncmp(to, "-I=", 3) == 0 || strcasestr(to, "_has_include")) give_up(scan);
+    if (headers_option_brings_files(to) || strncmp(to, "-I=", 3) == 0 || strcasestr(to, "_has_include")) give_up(scan);
     if (strncmp(to, "-D", 2) == 0 && steers_system_macros(scan, (struct lexer){.at = to + 2})) give_up(scan);
     if (strncmp(to, "-I", 2) != 0) continue;
     const size_t length = strlen(to + 2);
@@ -156,7 +156,8 @@ static interop_status read_text(struct scan *scan, struct header *header, size_t
   char *text = malloc(size + 1);
   if (!text) return FAIL_NO_MEMORY();
   if (!read_whole(header->path, text, size)) return free(text), give_up(scan);
-  if (strncmp(text, byte_order_mark, 3) == 0) memmove(text, text + 3, size - 2);
+  header->has_byte_order_mark = strncmp(text, byte_order_mark, 3) == 0;
+  if (header->has_byte_order_mark) memmove(text, text + 3, size - 2);
   header->text = text;
   return INTEROP_OK;
 }

@@ -17,7 +17,7 @@ struct header {
   const char *text;             /* ends in a NUL and has no byte order mark; NULL if no file is there, or `same_as` */
   const struct header *same_as; /* set if this is only a second path to a listed file */
   struct stamp stamp;           /* from before the text was read */
-  bool is_system;
+  bool is_system, has_byte_order_mark;
   char path[];
 };
 
@@ -47,5 +47,7 @@ interop_status headers_find_all_or_none(const char *source, const char *options,
 
 /* Copies the next of some clean options to `to`, without quotes, and with the value of -D, -U or -I joined to it. */
 void headers_read_option(const char **options, char *to);
+/* Whether such a copy is -include or the like. */
+bool headers_option_brings_files(const char *option);
 
 #endif

@@ -277,3 +277,10 @@ bool outline_is_replaced(const struct outline *outline, struct token name) {
   const struct node *node = find(outline, name);
   return node && node->is_replaced;
 }
+
+bool outline_has_name(const struct outline *outline, struct token name) { return find(outline, name) != NULL; }
+
+bool outline_has_function(const struct outline *outline, struct token name) {
+  const struct node *node = find(outline, name);
+  return node && (node->is_helper || node->is_other_function);
+}

@@ -10,7 +10,7 @@
 
 struct outline;
 
-/* `texts` are the source, all its headers, and its -D options as directives. They must outlive the outline. */
+/* `texts` are the source, all its headers, and its options' macros. They must outlive the outline. */
 interop_status outline_create(const char *const *texts, size_t count, struct outline **outline);
 void outline_destroy(struct outline *outline);
 
@@ -20,5 +20,9 @@ bool outline_is_blind_to_group(const struct outline *outline, struct token kerne
 bool outline_needs_size(const struct outline *outline, struct token name);
 /* Whether it names a macro with no parameters. */
 bool outline_is_replaced(const struct outline *outline, struct token name);
+
+bool outline_has_name(const struct outline *outline, struct token name);
+/* Whether the program itself declares a function of that name. */
+bool outline_has_function(const struct outline *outline, struct token name);
 
 #endif

@@ -57,37 +57,30 @@ static void note_mend(const struct writer *writer) {
   writer->rewriting->changes++;
 }
 
-/* The length of the token's suffix if that makes a constant `long long`, or 0. */
-static size_t long_long_suffix(struct token token) {
-  size_t length = 0, longs = 0;
-  for (; length < token.length && strchr("uUlL", token.start[token.length - 1 - length]); length++)
-    longs += (token.start[token.length - 1 - length] | ' ') == 'l';
-  return longs == 2 && length <= 3 ? length : 0;
-}
-
-/* OpenCL C gives `long long` 128 bits. */
-static void put_mended(struct writer *writer, struct token token, struct token before, const struct lexer *rest) {
-  const size_t suffix = long_long_suffix(token);
-  const bool is_type = token_is(token, "long") && token_is(before, "long");
-  const bool is_pasted = suffix > 0 && token_is(before, "##") && (token.kind == TOKEN_NUMBER || suffix == token.length);
-  const bool is_constant = suffix > 0 && token.kind == TOKEN_NUMBER && !is_pasted && !token_is(token_peek(*rest), "##");
-  if (!writer->rewriting->mends || !(is_type || is_pasted || is_constant)) {
+static void put_mended(struct writer *writer, struct token token) {
+  struct rewriting *rewriting = writer->rewriting;
+  const enum long_long_role role = long_longs_role(rewriting->long_longs, token);
+  rewriting->long_long_count += role != LONG_LONG_NONE;
+  if (!rewriting->mends || role == LONG_LONG_NONE) {
     put_token(writer, token);
     return;
   }
   note_mend(writer);
-  put(writer, is_type ? "INTEROP_DETAIL_SECOND_LONG" : is_constant ? "INTEROP_DETAIL_LONG_LONG(" : "");
-  if (is_type) return;
-  put_bytes(writer, token.start, token.length - suffix);
-  put(writer, suffix == 3 ? "UL" : "L");
-  if (is_constant) put(writer, ")");
+  if (role == LONG_LONG_SPARE) {
+    put(writer, "INTEROP_DETAIL_SECOND_LONG");
+    return;
+  }
+  if (role == LONG_LONG_CONSTANT) put(writer, "INTEROP_DETAIL_LONG_LONG(");
+  put_bytes(writer, token.start, token.length - long_long_suffix(token));
+  put(writer, long_longs_shorter_suffix(rewriting->long_longs, token));
+  if (role == LONG_LONG_CONSTANT) put(writer, ")");
 }
 
 /* Repeats the tokens that start before `end`, on one line. */
 static void put_again(struct writer *writer, struct lexer lexer, const char *end) {
   for (struct token token, before = {0}; (token = token_next(&lexer)).start < end; before = token) {
     if (before.start && token.start != token_end(before)) put(writer, " ");
-    put_mended(writer, token, before, &lexer);
+    put_mended(writer, token);
   }
 }
 
@@ -231,7 +224,7 @@ static void put_head_with_pointers(struct writer *writer) {
       if (token_is(token, "INTEROP_LOCAL_ARG"))
         put(writer, "INTEROP_DETAIL_OFFSET_TYPE");
       else
-        put_mended(writer, token, writer->before, &writer->lexer);
+        put_mended(writer, token);
       put(writer, token.start == closing ? " INTEROP_DETAIL_OFFSET(" : token.start == parameter.last.start ? ")" : "");
       writer->before = token;
     }
@@ -288,7 +281,7 @@ static void put_directive(struct writer *writer, struct token sign) {
   const bool is_include = token_is(kind, "include");
   const struct token name = is_include ? read_header_name(ahead) : (struct token){0};
   /* The dialect is there already, and without other includes the build needs no folder of headers. */
-  const bool is_dialect = (token_is(name, "<interop/dialect.h>") || token_is(name, "\"interop/dialect.h\"")) &&
+  const bool is_dialect = rewriting->is_portable && (token_is(name, "<interop/dialect.h>") || token_is(name, "\"interop/dialect.h\"")) &&
                           !memchr(sign.start, '\n', (size_t)(name.start - sign.start));
   if (is_dialect) writer->copied = writer->lexer.at = token_end(name);
   if (is_dialect) return;
@@ -324,11 +317,13 @@ static void put_word(struct writer *writer, struct token word) {
     put(writer, "INTEROP_DETAIL_POINTER_TO");
     return;
   }
-  put_mended(writer, word, writer->before, &writer->lexer);
-  if (!is_code && names_a_file(word)) {
-    rewriting->has_includes = true;
-    if (rewriting->copies) rewriting->copies->is_ambiguous = true;
-  } else if (outline_needs_size(rewriting->outline, word) && token_is(token_peek(writer->lexer), "(")) {
+  /* C++ has no `int x[static 2]`, which is only a promise. */
+  if (rewriting->mends && token_is(word, "static") && token_is(writer->before, "[")) {
+    note_mend(writer);
+    return;
+  }
+  put_mended(writer, word);
+  if (outline_needs_size(rewriting->outline, word) && token_is(token_peek(writer->lexer), "(")) {
     pass_next(writer);
     put_first_parameter(writer, is_code && writer->braces == 0);
   }
@@ -337,7 +332,7 @@ static void put_word(struct writer *writer, struct token word) {
 /* As in `(struct point){1, 2}`, but not `if (done) {` or a function's head. */
 static bool starts_literal(const struct writer *writer, struct token sign) {
   const struct token before = writer->before;
-  if (!token_is(sign, "(") || !(sign.start == writer->macro_body || token_is(before, "return") ||
+  if (!token_is(sign, "(") || !(sign.start == writer->macro_body || token_is(before, "return") || token_is(before, "sizeof") ||
                                 (before.kind == TOKEN_SIGN && !strchr(")]>#", *before.start))))
     return false;
   struct lexer ahead = writer->lexer;
@@ -382,14 +377,20 @@ size_t rewrite(struct rewriting *rewriting, const struct header *header, const c
   struct writer writer = {.rewriting = rewriting, .header = header, .lexer = {.at = text}, .copied = text};
   writer.to = to;
   for (struct token token; (token = pass_next(&writer)).kind != TOKEN_END; writer.before = token) {
+    if (writer.lexer.is_in_directive && names_a_file(token)) {
+      rewriting->has_includes = true;
+      if (rewriting->copies) rewriting->copies->is_ambiguous = true;
+    }
     if (token.kind == TOKEN_DIRECTIVE)
       put_directive(&writer, token);
+    else if (!rewriting->is_portable)
+      put_token(&writer, token);
     else if (token.kind == TOKEN_WORD)
       put_word(&writer, token);
     else if (token.kind == TOKEN_SIGN)
       put_sign(&writer, token);
     else
-      put_mended(&writer, token, writer.before, &writer.lexer);
+      put_mended(&writer, token);
     if (!writer.lexer.is_in_directive && token.kind != TOKEN_DIRECTIVE_END) writer.before_code = token;
   }
   return writer.size;

@@ -9,16 +9,20 @@
 #define CODE_REWRITE_H
 
 #include "code/header_copies.h"
+#include "code/long_long.h"
 #include "code/outline.h"
 
 struct rewriting {
+  bool is_portable; /* else only its includes change, and the next three aren't used */
   bool mends;
+  const struct long_longs *long_longs;
   const struct outline *outline; /* NULL for no guarded forms */
   struct header_copies *copies;  /* NULL to include the originals */
 
   /* What has been met so far. */
   bool has_mended, has_guarded, has_includes, has_designators;
   size_t changes; /* mends and pieces of guarded forms */
+  size_t long_long_count; /* tokens that make one, mended or not */
 };
 
 /* Gives the size of the new text, and writes that, with no NUL, unless `to` is NULL. `header` is NULL for the source.

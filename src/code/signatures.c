@@ -2,6 +2,7 @@
 
 #include "code/definitions.h"
 #include "code/headers.h"
+#include "code/option_macros.h"
 
 #include <stdlib.h>
 
@@ -181,11 +182,11 @@ interop_status signatures_read(const struct source *source, struct bytes *signat
   struct headers headers;
   TRY(headers_find(source->code, source->options, &headers));
   struct definitions definitions = {0};
-  char *directives = NULL;
-  interop_status status = definitions_from_options(source->options, &directives);
+  struct option_macros macros;
+  interop_status status = option_macros_split(source->options, false, &macros);
   if (status == INTEROP_OK && headers.is_complete)
-    status = read_all(source->code, directives, &headers, &definitions, signatures);
-  free(directives);
+    status = read_all(source->code, macros.early, &headers, &definitions, signatures);
+  option_macros_free(&macros);
   definitions_free(&definitions);
   headers_free(&headers);
   return status;

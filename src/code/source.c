@@ -5,6 +5,7 @@
 #include "code/portable.h"
 #include "code/precision.h"
 #include "code/signatures.h"
+#include "code/vendor_text.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -30,7 +31,12 @@ static interop_status build_copy(struct source *source, const char *options, cha
   if (source->format != INTEROP_FORMAT_NATIVE) source->precision = precision_take_options(clean_options);
   if (source->format == INTEROP_FORMAT_SPIRV) TRY(binary_check_spirv(source->code, source->size));
   if (signatures && source->format <= INTEROP_FORMAT_CUDA_C) TRY(signatures_read(source, signatures));
-  return source->format == INTEROP_FORMAT_PORTABLE ? portable_build(source, build, data) : build(source, data);
+  switch (source->format) {
+  case INTEROP_FORMAT_PORTABLE: return portable_build(source, build, data);
+  case INTEROP_FORMAT_CUDA_C: return vendor_text_build_cuda(source, build, data);
+  case INTEROP_FORMAT_OPENCL_C: return vendor_text_build_opencl(source, build, data);
+  default: return build(source, data);
+  }
 }
 
 interop_status source_build(interop_format format, const void *code, size_t size, const char *options,

@@ -27,7 +27,7 @@ static void write_header(struct standard_folder *folder, const char *name, const
   if (file >= 0 && close(file) != 0) folder->error = errno;
 }
 
-void standard_folder_create(struct standard_folder *folder) {
+void standard_folder_create(struct standard_folder *folder, bool has_standard_headers) {
   const char *parent = secure_getenv("TMPDIR");
   *folder = (struct standard_folder){.parent = parent && *parent ? parent : P_tmpdir, .descriptor = -1};
   (void)snprintf(folder->path, sizeof folder->path, "%s/interop-XXXXXX", folder->parent);
@@ -38,6 +38,7 @@ void standard_folder_create(struct standard_folder *folder) {
   }
   folder->descriptor = open(folder->path, O_PATH | O_DIRECTORY | O_CLOEXEC);
   if (folder->descriptor < 0 || mkdirat(folder->descriptor, subfolder, 0700) != 0) folder->error = errno;
+  if (!has_standard_headers) return;
   for (const char *name = (const char *)names_and_texts; *name; name = next_string(next_string(name)))
     write_header(folder, name, NULL, next_string(name));
   write_header(folder, dialect, NULL, "");

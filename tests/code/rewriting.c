@@ -94,14 +94,34 @@ Test(rewriting, is_not_misled_by_the_installed_dialect) {
   cr_assert(!strstr(seen.text, "copy-"));
 }
 
-Test(rewriting, leaves_headers_alone_where_compilers_differ_on_which_is_meant) {
+Test(rewriting, leaves_headers_alone_where_nothing_tells_which_are_meant) {
   enter_scratch_folder();
   write_text_file("inc/size.h", "INTEROP_FN_ACC int size(void) { return " SIZE "; }");
   cr_assert(is_guarded("#include \"size.h\"" K("*x = size();"), "-Iinc"));
   cr_assert(strstr(seen.text, "#include <interop/copy-0.h>") && strstr(seen.text, "#if 0\n#include \"inc/size.h\""));
-  write_text_file("size.h", "INTEROP_FN_ACC int size(void) { return 1; }");
-  cr_assert(!is_guarded("#include \"size.h\"" K("*x = size();"), "-Iinc"));
+  cr_assert(!is_guarded("#include \"size.h\"\n#include OTHER" K("*x = size();"), "-Iinc"));
   cr_assert(strstr(seen.text, "#include \"size.h\"") && strstr(seen.text, "size();"));
+}
+
+Test(rewriting, copies_the_headers_of_cuda_c_only_if_one_has_a_byte_order_mark) {
+  static const char source[] = "#include <outer.h>\n#include <interop/dialect.h>" K("*x = 1LL;");
+  enter_scratch_folder();
+  write_text_file("inc/outer.h", "#include \"inner.h\"\n");
+  write_text_file("inc/inner.h", "\n");
+  ASSERT_OK(source_build(INTEROP_FORMAT_CUDA_C, source, sizeof source, "-Iinc", look, NULL, NULL));
+  cr_assert_str_eq(seen.text, source);
+  write_text_file("inc/inner.h", "\xEF\xBB\xBF\n");
+  ASSERT_OK(source_build(INTEROP_FORMAT_CUDA_C, source, sizeof source, "-Iinc", look, NULL, NULL));
+  cr_assert(strstr(seen.text, "#include <interop/copy-1.h>\n#include <interop/dialect.h>" K("*x = 1LL;")));
+}
+
+Test(rewriting, follows_macros_that_are_variadic_recursive_or_huge) {
+  cr_assert(strstr(rewritten("#define W(a, ...) P(a, __VA_ARGS__)\n#define P(a, b, c) a##c\nW(1, LL, ULL)", NULL),
+                   "W(1, LL, UL)"));
+  cr_assert(strstr(rewritten("#define A long B\n#define B A\nlong A;", NULL), "SECOND_LONG A;"));
+  char text[2048] = "#define M0 long x;\n";
+  for (int i = 1; i < 40; i++) sprintf(strchr(text, '\0'), "#define M%d M%d M%d\n", i, i - 1, i - 1);
+  cr_assert_str_eq(rewritten(text, NULL), text);
 }
 
 Test(rewriting, puts_a_wait_only_where_a_kernels_body_plainly_starts) {

@@ -213,6 +213,10 @@ TEST(programs, take_their_backends_own_language_and_refuse_the_other) {
   program = build_text(test_context(), is_cuda ? INTEROP_FORMAT_CUDA_C : INTEROP_FORMAT_OPENCL_C,
                        is_cuda ? cuda : opencl, "");
   check_adds(program, 5, 5);
+  static const char undefined[] = "#if !defined(GONE) && BACK == 2\n#error as asked\n#endif\n";
+  ASSERT_ERROR(BUILD, "as asked",
+               try_build(is_cuda ? INTEROP_FORMAT_CUDA_C : INTEROP_FORMAT_OPENCL_C, undefined, sizeof undefined,
+                         "-DGONE -U GONE -UOTHER -DBACK=2"));
   if (is_cuda)
     ASSERT_ERROR(UNSUPPORTED, "OpenCL", try_build(INTEROP_FORMAT_OPENCL_C, opencl, sizeof opencl, NULL));
   else

@@ -175,3 +175,109 @@ TEST(rewritten, structs_have_compound_literals_and_designated_initializers) {
   OWNED(program) program = build_text(test_context(), INTEROP_FORMAT_PORTABLE, source, NULL);
   CHECK_EQUAL(run_alone(program, 0), 11238);
 }
+
+#define GIVES(expression) "\nINTEROP_KERNEL void k(INTEROP_GLOBAL uint32_t *x) { *x = " expression "; }\n"
+#define CAT "#define PASTE(a, b) a##b\n#define CAT(a, b) PASTE(a, b)\n"
+
+static uint32_t result_of(const char *source, const char *options) {
+  OWNED(program) program = build_text(test_context(), INTEROP_FORMAT_PORTABLE, source, options);
+  return run_alone(program, 0);
+}
+
+static interop_status try_portable(const char *source, const char *options) {
+  OWNED(program) program = NULL;
+  return interop_program_create(test_context(), INTEROP_FORMAT_PORTABLE, source, strlen(source), options, &program);
+}
+
+/* Each wrong size sets a bit of its own. */
+TEST(rewritten, long_long_has_64_bits_however_it_is_spelled) {
+  static const char source[] = CAT
+      "#define SUFFIX ULL\n#define WIDE(n) CAT(n, SUFFIX)\n#define HEX(n) CAT(CAT(0x, n), llu)\n"
+      "#define L long\n#define LONGER(type) long type\n#define JOIN PASTE\n"
+      "#ifdef NARROW\n#define ENDING U\n#else\n#define ENDING LL\n#endif\n"
+      "typedef unsigned long\n#ifndef NARROW\nlong\n#endif\nchosen;\n"
+      GIVES(
+          "(sizeof(T) != 8) | (sizeof(ONE) != 8) << 1 | (sizeof(long unsigned long) != 8) << 2 |"
+          "(sizeof(long const long) != 8) << 3 | (sizeof(long int signed volatile long) != 8) << 4 |"
+          "(sizeof(CAT(1, ULL)) != 8) << 5 | (sizeof(WIDE(1)) != 8) << 6 | (sizeof(HEX(ff)) != 8) << 7 |"
+          "(sizeof(L L) != 8) << 8 | (sizeof(L) != 8) << 9 | (sizeof(LONGER(long)) != 8) << 10 |"
+          "(sizeof(long HALF) != 8) << 11 | (sizeof(HALF) != 8) << 12 | (sizeof(JOIN(1LL, U)) != 8) << 13 |"
+          "(sizeof(CAT(1, ENDING)) != 8) << 14 | (sizeof(chosen) != 8) << 15 | (sizeof(CAT(1, LATE)) != 8) << 16 |"
+          "(sizeof(long __attribute__((unused)) long) != 8) << 17 | (~WIDE(0) >> 63 != 1) << 18");
+  CHECK_EQUAL(result_of(source, "-DT=\"long long\" -D ONE=1ULL \"-DHALF=long int\" -DLATE=ll"), 0);
+}
+
+TEST(rewritten, a_name_that_looks_like_a_suffix_stays_as_it_is) {
+  static const char source[] = CAT "typedef long long LL;\nenum { u_L = 1, u_LL = 20 };\n#define FAR(v) v##LL\n"
+                                   "#define SIZE_OF(T) INTEROP_FN_ACC uint32_t size_##T(void) { return sizeof(T); }\n"
+                                   "#define GLUE(a, LL) a##LL\nSIZE_OF(LL)" GIVES("CAT(u_, LL) + FAR(u_) + size_LL() + sizeof(CAT(1, LL)) + GLUE(1, 0) * CAT(1, LL)");
+  CHECK_EQUAL(result_of(source, "-DL=16"), 66);
+}
+
+TEST(rewritten, a_long_long_that_can_not_be_narrowed_is_refused) {
+  static const char *const sources[] = {"#define TWICE(word) word word" GIVES("sizeof(TWICE(long))"),
+                                        CAT GIVES("sizeof(CAT(1L, L))")};
+  for (size_t i = 0; i < COUNT_OF(sources); i++)
+    if (test_backend() == INTEROP_BACKEND_CUDA)
+      CHECK_EQUAL(result_of(sources[i], NULL), 8);
+    else
+      ASSERT_ERROR(BUILD, "write int64_t", try_portable(sources[i], NULL));
+}
+
+TEST_ALONE(rewritten, a_header_that_can_not_be_copied_gives_no_silent_wrong_answer) {
+  enter_scratch_folder();
+  write_text_file("inc/wide.h", "typedef long long wide;\n");
+  write_text_file("inc/plain.h", "typedef long wide;\n");
+  static const char named[] = "#include <wide.h>\n#define NAME <float.h>\n#include NAME" GIVES("sizeof(wide)");
+  OWNED(program) program = build_text(test_context(), INTEROP_FORMAT_PORTABLE, named, "-Iinc");
+  CHECK(run_alone(program, 0) == 8 || strstr(interop_program_get_build_log(program), "long long may have 128 bits"));
+  setenv("TMPDIR", "/absent", 1);
+  static const char source[] = "#include <wide.h>" GIVES("sizeof(wide)");
+  if (test_backend() == INTEROP_BACKEND_CUDA) skip_test("CUDA needs no copy of that header");
+  ASSERT_ERROR(BUILD, "set TMPDIR", try_portable(source, "-Iinc"));
+  CHECK(strstr(interop_last_error()->message, "a header has long long"));
+}
+
+TEST_ALONE(rewritten, every_compiler_takes_the_same_header_of_a_name) {
+  enter_scratch_folder();
+  write_text_file("digit.h", "* 10 + 1\n");
+  write_text_file("only_here.h", "* 10 + 3\n");
+  write_text_file("first/digit.h", "* 10 + 2\n");
+  write_text_file("second/quoting.h", "#include \"digit.h\"\n");
+  static const char source[] =
+      GIVES("((((0\n#include \"digit.h\"\n)\n#include <digit.h>\n)\n#include <quoting.h>\n)\n#include <only_here.h>\n)");
+  CHECK_EQUAL(result_of(source, "-Ifirst -Isecond"), 1223);
+  CHECK_EQUAL(result_of(GIVES("0\n#include \"digit.h\"\n"), "-Ifirst"), 1);
+}
+
+TEST(rewritten, absolute_values_are_signed) {
+  static const char source[] =
+      "INTEROP_KERNEL void k(INTEROP_GLOBAL uint32_t *x) {\n"
+      "  int a = -3; const long long b = -5000000000LL; const short c = -2;\n"
+      "  *x = (abs(a) - 4 < 0) + (labs(a) - 4 < 0) + (llabs(b) - 5000000001LL < 0) + (abs(b) / -5 == -1000000000) +\n"
+      "       (abs(c) - 3 < 0) + (abs(-1.5f) == 1.5f) + sizeof(abs(c)) + sizeof(labs(a)) + abs(a++);\n"
+      "  *x += 100 * -a; }";
+  CHECK_EQUAL(result_of(source, NULL), 221);
+  CHECK_EQUAL(result_of("#ifndef abs\n#define abs(x) ((x) < 0 ? -(x) : (x))\n#endif" GIVES("abs(-3) - 4 < 0"), NULL), 1);
+  if (test_backend() == INTEROP_BACKEND_CUDA) return;
+  static const char own[] = "INTEROP_FN_ACC long labs(long a) { return 40; }\n"
+                            "INTEROP_FN_ACC uint4 sizes(void) { return abs((int4)(-1)); }" GIVES(
+                                "labs(1) + sizes().w + (abs(-3) - 4 < 0)");
+  CHECK_EQUAL(result_of(own, NULL), 42);
+}
+
+TEST(rewritten, options_define_and_undefine_any_name_in_order) {
+  static const char source[] = "#if defined(GONE) || defined(INTEROP_NO_SUBGROUPS)\n#error defined\n#endif" GIVES(
+      "sizeof(T) + w + step + BACK + FLAG + TWICE(5)");
+  CHECK_EQUAL(result_of(source, "-DT=float -Dw=20 -Dstep=1 -D step=3 -DGONE -U GONE -UBACK -DBACK=4 -DFLAG -UNEVER "
+                                "-DINTEROP_NO_SUBGROUPS -UINTEROP_NO_SUBGROUPS -D\"TWICE(a)=2 * a\""),
+              42);
+}
+
+TEST(rewritten, a_literal_has_a_size_and_an_array_parameter_a_least_length) {
+  static const char source[] = "typedef struct { int a, b; } pair;\n"
+                               "INTEROP_FN_ACC int last(const int a[static 2]) { return a[1]; }\n"
+                               "INTEROP_KERNEL void k(INTEROP_GLOBAL uint32_t *x) {\n"
+                               "  const int a[] = {1, 34}; *x = sizeof (pair){1, 2} + last(a); }";
+  CHECK_EQUAL(result_of(source, NULL), 42);
+}

@@ -46,6 +46,12 @@ class Check(InFolder):
         for entry in self.verdicts("-D", "BASE=4 + 4", file, "-ffast-math", status=0).values():
             self.assertEqual(entry, ("ok", []))
 
+    def test_passes_a_header_with_a_byte_order_mark_and_macros_of_any_name(self):
+        self.write("marked.h", "\ufeff#pragma once\n#ifdef GONE\n#error\n#endif\n#define BASE (T)w\n")
+        file = self.write("k.c", '#include "marked.h"\n' + GOOD)
+        for entry in self.verdicts("-DT=float", "-Dw=2", "-DGONE", "-U", "GONE", file, status=0).values():
+            self.assertEqual(entry, ("ok", []))
+
     def test_gives_each_error_by_file_and_line(self):
         self.write("a b/helper.h", "\nINTEROP_FN_ACC int f(void) { return missing; }\n")
         file = self.write("a b/k.c", '#include "helper.h"\n' + GOOD)

@@ -96,6 +96,13 @@ inline void __threadfence_system() { __threadfence(); }
 inline void __nanosleep(unsigned nanoseconds) { host_kernels::usleep(nanoseconds / 1000); }
 inline long long clock64() { return host_kernels::clock() * 1000LL; }
 
+inline int abs(int a) { return __builtin_abs(a); }
+inline long abs(long a) { return __builtin_labs(a); }
+inline long long abs(long long a) { return __builtin_llabs(a); }
+inline float abs(float a) { return __builtin_fabsf(a); }
+inline double abs(double a) { return __builtin_fabs(a); }
+inline long labs(long a) { return abs(a); }
+inline long long llabs(long long a) { return abs(a); }
 template <typename A, typename B> auto min(A a, B b) { return a < b ? a : b; }
 template <typename A, typename B> auto max(A a, B b) { return a < b ? b : a; }
 
