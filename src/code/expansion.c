@@ -177,7 +177,8 @@ static void substitute(struct expander *expander, const struct call *call, /* NO
                        struct lexer body, struct pieces *output) {
   size_t start = 0; /* of the operands that ## has joined so far */
   for (struct token token, before = {0}; (token = token_next(&body)).kind != TOKEN_DIRECTIVE_END; before = token) {
-    if (token_is(token, "##")) continue;
+    expander->is_complete &= output->count <= MOST_PIECES;
+    if (token_is(token, "##") || output->count > MOST_PIECES) continue;
     struct piece own = piece_of(token, call->name.depth + 1);
     struct pieces operand = {&own, 1, 0};
     const bool is_joined = token_is(before, "##");

@@ -46,7 +46,6 @@ TEST(dialect_language, the_keywords_of_c_work) {
   ASSERT_WORDS(words, WORDS, 42);
 }
 
-/* NVRTC's own header can't stand that macro. */
 TEST(dialect_language, opencl_keeps_its_vectors_and_takes_a_macro_called_w) {
   if (test_backend() == INTEROP_BACKEND_CUDA) skip_test("the source is OpenCL C");
   static const char source[] = "INTEROP_KERNEL void k(INTEROP_GLOBAL uint32_t *out) {\n"
