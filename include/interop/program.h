@@ -21,7 +21,7 @@ typedef enum interop_format {
 
 /** Builds `size` bytes of code for every device of the context, and blocks until that is done.
  *
- *  Text needs no terminating NUL. `options` go to the backend's compiler and may be NULL; -D and -I work on all.
+ *  Text needs no terminating NUL. `options` go to the backend's compiler and may be NULL; -D, -U and -I work on all.
  *  Returns INTEROP_ERROR_BUILD with the compiler's log in the message, INTEROP_ERROR_UNSUPPORTED for a format that
  *  the backend doesn't take, or INTEROP_ERROR_UNAVAILABLE if its compiler isn't installed. */
 interop_status interop_program_create(interop_context *context, interop_format format, const void *code, size_t size,

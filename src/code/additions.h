@@ -24,8 +24,7 @@ template <typename Type_> using INTEROP_DETAIL_one_word = Type_;
     (defined(INTEROP_DETAIL_WANTS_abs) || defined(INTEROP_DETAIL_WANTS_labs) || defined(INTEROP_DETAIL_WANTS_llabs))
 #define INTEROP_DETAIL_ABS(result, type)                                                                               \
   INTEROP_DETAIL_FUNCTION result INTEROP_DETAIL_abs(type x_) { return abs(x_); }
-#define INTEROP_DETAIL_ABS_OF_WIDTH(result, type)                                                                      \
-  INTEROP_DETAIL_ABS(result, type) INTEROP_DETAIL_ABS(result, result)
+#define INTEROP_DETAIL_ABS_OF_WIDTH(result, type) INTEROP_DETAIL_ABS(result, type) INTEROP_DETAIL_ABS(result, result)
 #define INTEROP_DETAIL_ABS_OF_VECTORS(count)                                                                           \
   INTEROP_DETAIL_ABS_OF_WIDTH(uchar##count, char##count)                                                               \
   INTEROP_DETAIL_ABS_OF_WIDTH(ushort##count, short##count)                                                             \

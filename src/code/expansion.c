@@ -225,8 +225,8 @@ static void expand(struct expander *expander, struct pieces input, /* NOLINT(mis
   while (peek(&pending)) {
     struct piece piece = pending.items[--pending.count];
     struct macro *macro = piece.is_final ? NULL : find_macro(expander, piece.token);
-    const bool is_too_much = expander->nesting > MOST_NESTED || expander->work > MOST_WORK ||
-                             pending.count + output->count > MOST_PIECES;
+    const bool is_too_much =
+        expander->nesting > MOST_NESTED || expander->work > MOST_WORK || pending.count + output->count > MOST_PIECES;
     expander->is_complete &= !(macro && is_too_much);
     piece.is_final |= macro && (macro->is_active || is_too_much);
     if (!macro || piece.is_final || !replace(expander, macro, piece, &pending)) push(expander, output, piece);

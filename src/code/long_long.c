@@ -13,7 +13,8 @@ struct mark {
 };
 
 static int compare_marks(const void *first, const void *second) {
-  const uintptr_t one = (uintptr_t)((const struct mark *)first)->at, other = (uintptr_t)((const struct mark *)second)->at;
+  const uintptr_t one = (uintptr_t)((const struct mark *)first)->at,
+                  other = (uintptr_t)((const struct mark *)second)->at;
   return (one > other) - (one < other);
 }
 
@@ -56,8 +57,8 @@ static bool ends_a_constant(struct token token) {
 }
 
 static bool can_stand_between(struct token token) {
-  static const char *const words[] = {"unsigned", "signed",  "int",    "const",    "volatile", "static",
-                                      "extern",   "typedef", "inline", "register"};
+  static const char *const words[] = {"unsigned", "signed", "int",     "const",  "volatile",
+                                      "static",   "extern", "typedef", "inline", "register"};
   for (size_t i = 0; i < sizeof words / sizeof *words; i++)
     if (token_is(token, words[i])) return true;
   return token_starts_with(token, "__") || token_starts_with(token, "INTEROP_");
@@ -93,7 +94,8 @@ static interop_status mark_needed(const struct piece *pieces, size_t count, bool
     const struct piece *piece = &pieces[i];
     if (token_is(piece->token, "long") && piece != second && !(second = find_partner(piece, pieces + count)))
       TRY(need(found, piece->origin));
-    if (ends_a_constant(piece->last) && (is_pasted(piece) ? is_surely_a_name(piece->token) : piece->token.kind == TOKEN_WORD))
+    if (ends_a_constant(piece->last) &&
+        (is_pasted(piece) ? is_surely_a_name(piece->token) : piece->token.kind == TOKEN_WORD))
       TRY(need(found, piece->last.start));
   }
   return INTEROP_OK;
@@ -105,9 +107,9 @@ static bool can_go(const struct long_longs *found, const struct piece *piece) {
 
 /* The one that is less deep in macros goes if it can, as it has fewer other uses. */
 static interop_status mark_pair(struct long_longs *found, const struct piece *first, const struct piece *second) {
-  const bool first_goes = mark_at(found, first->origin).is_spare ||
-                          (!mark_at(found, second->origin).is_spare && can_go(found, first) &&
-                           (first->depth < second->depth || !can_go(found, second)));
+  const bool first_goes =
+      mark_at(found, first->origin).is_spare || (!mark_at(found, second->origin).is_spare && can_go(found, first) &&
+                                                 (first->depth < second->depth || !can_go(found, second)));
   const struct piece *spare = first_goes ? first : second, *kept = first_goes ? second : first;
   if (!can_go(found, spare) || spare->origin == kept->origin || mark_at(found, kept->origin).is_spare) {
     found->is_beyond_us = true;
@@ -119,7 +121,8 @@ static interop_status mark_pair(struct long_longs *found, const struct piece *fi
 
 static interop_status mark_suffix(struct long_longs *found, const struct piece *piece, bool is_body) {
   const struct token ending = ends_a_constant(piece->last) ? piece->last : piece->first;
-  const bool can_change = ends_a_constant(ending) && !mark_at(found, ending.start).is_needed && long_longs_shorter_suffix(found, ending);
+  const bool can_change =
+      ends_a_constant(ending) && !mark_at(found, ending.start).is_needed && long_longs_shorter_suffix(found, ending);
   if (piece->token.kind == TOKEN_NUMBER)
     found->is_beyond_us |= !can_change && !is_body;
   else if (!is_body || !ends_a_constant(piece->last)) /* in a body, n##ULL is a name until n is given */

@@ -15,8 +15,9 @@ enum long_long_role {
 
 /* Starts as zeros. */
 struct long_longs {
-  void *marks;       /* a tree for tsearch */
-  const char *suffixes[2]; /* signed and unsigned, spelled like no macro or parameter; NULL if all spellings are taken */
+  void *marks; /* a tree for tsearch */
+  const char
+      *suffixes[2];  /* signed and unsigned, spelled like no macro or parameter; NULL if all spellings are taken */
   bool is_beyond_us; /* some `long long` is made of tokens that must all stay as they are */
   bool is_complete;  /* all macros could be followed */
 };

@@ -281,7 +281,8 @@ static void put_directive(struct writer *writer, struct token sign) {
   const bool is_include = token_is(kind, "include");
   const struct token name = is_include ? read_header_name(ahead) : (struct token){0};
   /* The dialect is there already, and without other includes the build needs no folder of headers. */
-  const bool is_dialect = rewriting->is_portable && (token_is(name, "<interop/dialect.h>") || token_is(name, "\"interop/dialect.h\"")) &&
+  const bool is_dialect = rewriting->is_portable &&
+                          (token_is(name, "<interop/dialect.h>") || token_is(name, "\"interop/dialect.h\"")) &&
                           !memchr(sign.start, '\n', (size_t)(name.start - sign.start));
   if (is_dialect) writer->copied = writer->lexer.at = token_end(name);
   if (is_dialect) return;
@@ -332,8 +333,9 @@ static void put_word(struct writer *writer, struct token word) {
 /* As in `(struct point){1, 2}`, but not `if (done) {` or a function's head. */
 static bool starts_literal(const struct writer *writer, struct token sign) {
   const struct token before = writer->before;
-  if (!token_is(sign, "(") || !(sign.start == writer->macro_body || token_is(before, "return") || token_is(before, "sizeof") ||
-                                (before.kind == TOKEN_SIGN && !strchr(")]>#", *before.start))))
+  if (!token_is(sign, "(") ||
+      !(sign.start == writer->macro_body || token_is(before, "return") || token_is(before, "sizeof") ||
+        (before.kind == TOKEN_SIGN && !strchr(")]>#", *before.start))))
     return false;
   struct lexer ahead = writer->lexer;
   struct token type = token_next(&ahead);

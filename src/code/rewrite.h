@@ -21,7 +21,7 @@ struct rewriting {
 
   /* What has been met so far. */
   bool has_mended, has_guarded, has_includes, has_designators;
-  size_t changes; /* mends and pieces of guarded forms */
+  size_t changes;         /* mends and pieces of guarded forms */
   size_t long_long_count; /* tokens that make one, mended or not */
 };
 

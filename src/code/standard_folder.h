@@ -1,5 +1,5 @@
-/* A temporary folder with the headers that portable code can include, and copies of the user's. Every compiler takes a folder, searches it after
- * the user's own, and finds it from within the user's headers too. */
+/* A temporary folder with the headers that portable code can include, and copies of the user's. Every compiler takes a
+ * folder, searches it after the user's own, and finds it from within the user's headers too. */
 #ifndef CODE_STANDARD_FOLDER_H
 #define CODE_STANDARD_FOLDER_H
 

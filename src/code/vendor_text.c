@@ -31,7 +31,8 @@ interop_status vendor_text_build_cuda(const struct source *plain, source_builder
   struct headers headers;
   TRY(headers_find(plain->code, plain->options, &headers));
   struct assembly assembly = {.plain = plain, .build = build, .data = data, .options = plain->options};
-  const interop_status status = has_byte_order_mark(&headers) ? build_with_copies(&assembly, &headers) : build(plain, data);
+  const interop_status status =
+      has_byte_order_mark(&headers) ? build_with_copies(&assembly, &headers) : build(plain, data);
   assembly_free(&assembly);
   headers_free(&headers);
   return status;
@@ -43,7 +44,8 @@ interop_status vendor_text_build_opencl(const struct source *plain, source_build
   struct assembly assembly = {.plain = plain, .build = build, .data = data, .options = macros.options};
   assembly_add_to_front(&assembly, macros.early);
   assembly_add_to_front(&assembly, "#line 1\n");
-  const interop_status status = macros.undefines ? assembly_build(&assembly, &(struct rewriting){0}, -1) : build(plain, data);
+  const interop_status status =
+      macros.undefines ? assembly_build(&assembly, &(struct rewriting){0}, -1) : build(plain, data);
   assembly_free(&assembly);
   option_macros_free(&macros);
   return status;

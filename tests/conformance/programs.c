@@ -120,7 +120,8 @@ TEST(programs, refuse_a_truncated_binary_of_pocl_3) {
   OWNED(program) program = test_program(test_context());
   size_t size = 0;
   unsigned char *binary = binary_of(program, &size);
-  const bool is_known = test_backend() == INTEROP_BACKEND_OPENCL && memcmp(binary, "poclbin", 8) == 0 && binary[16] == 9;
+  const bool is_known =
+      test_backend() == INTEROP_BACKEND_OPENCL && memcmp(binary, "poclbin", 8) == 0 && binary[16] == 9;
   for (size_t kept = 8; is_known && kept < size; kept += 1 + kept / 8) {
     ASSERT_ERROR(BUILD, "truncated", try_build(INTEROP_FORMAT_NATIVE, binary, kept, NULL));
     ASSERT_ERROR(BUILD, "truncated", try_build(INTEROP_FORMAT_NATIVE, binary, size + 7 - kept, NULL));

@@ -191,26 +191,27 @@ static interop_status try_portable(const char *source, const char *options) {
 
 /* Each wrong size sets a bit of its own. */
 TEST(rewritten, long_long_has_64_bits_however_it_is_spelled) {
-  static const char source[] = CAT
-      "#define SUFFIX ULL\n#define WIDE(n) CAT(n, SUFFIX)\n#define HEX(n) CAT(CAT(0x, n), llu)\n"
-      "#define L long\n#define LONGER(type) long type\n#define JOIN PASTE\n"
-      "#ifdef NARROW\n#define ENDING U\n#else\n#define ENDING LL\n#endif\n"
-      "typedef unsigned long\n#ifndef NARROW\nlong\n#endif\nchosen;\n"
-      GIVES(
-          "(sizeof(T) != 8) | (sizeof(ONE) != 8) << 1 | (sizeof(long unsigned long) != 8) << 2 |"
-          "(sizeof(long const long) != 8) << 3 | (sizeof(long int signed volatile long) != 8) << 4 |"
-          "(sizeof(CAT(1, ULL)) != 8) << 5 | (sizeof(WIDE(1)) != 8) << 6 | (sizeof(HEX(ff)) != 8) << 7 |"
-          "(sizeof(L L) != 8) << 8 | (sizeof(L) != 8) << 9 | (sizeof(LONGER(long)) != 8) << 10 |"
-          "(sizeof(long HALF) != 8) << 11 | (sizeof(HALF) != 8) << 12 | (sizeof(JOIN(1LL, U)) != 8) << 13 |"
-          "(sizeof(CAT(1, ENDING)) != 8) << 14 | (sizeof(chosen) != 8) << 15 | (sizeof(CAT(1, LATE)) != 8) << 16 |"
-          "(sizeof(long __attribute__((unused)) long) != 8) << 17 | (~WIDE(0) >> 63 != 1) << 18");
+  static const char source[] =
+      CAT "#define SUFFIX ULL\n#define WIDE(n) CAT(n, SUFFIX)\n#define HEX(n) CAT(CAT(0x, n), llu)\n"
+          "#define L long\n#define LONGER(type) long type\n#define JOIN PASTE\n"
+          "#ifdef NARROW\n#define ENDING U\n#else\n#define ENDING LL\n#endif\n"
+          "typedef unsigned long\n#ifndef NARROW\nlong\n#endif\nchosen;\n" GIVES(
+              "(sizeof(T) != 8) | (sizeof(ONE) != 8) << 1 | (sizeof(long unsigned long) != 8) << 2 |"
+              "(sizeof(long const long) != 8) << 3 | (sizeof(long int signed volatile long) != 8) << 4 |"
+              "(sizeof(CAT(1, ULL)) != 8) << 5 | (sizeof(WIDE(1)) != 8) << 6 | (sizeof(HEX(ff)) != 8) << 7 |"
+              "(sizeof(L L) != 8) << 8 | (sizeof(L) != 8) << 9 | (sizeof(LONGER(long)) != 8) << 10 |"
+              "(sizeof(long HALF) != 8) << 11 | (sizeof(HALF) != 8) << 12 | (sizeof(JOIN(1LL, U)) != 8) << 13 |"
+              "(sizeof(CAT(1, ENDING)) != 8) << 14 | (sizeof(chosen) != 8) << 15 | (sizeof(CAT(1, LATE)) != 8) << 16 |"
+              "(sizeof(long __attribute__((unused)) long) != 8) << 17 | (~WIDE(0) >> 63 != 1) << 18");
   CHECK_EQUAL(result_of(source, "-DT=\"long long\" -D ONE=1ULL \"-DHALF=long int\" -DLATE=ll"), 0);
 }
 
 TEST(rewritten, a_name_that_looks_like_a_suffix_stays_as_it_is) {
-  static const char source[] = CAT "typedef long long LL;\nenum { u_L = 1, u_LL = 20 };\n#define FAR(v) v##LL\n"
-                                   "#define SIZE_OF(T) INTEROP_FN_ACC uint32_t size_##T(void) { return sizeof(T); }\n"
-                                   "#define GLUE(a, LL) a##LL\nSIZE_OF(LL)" GIVES("CAT(u_, LL) + FAR(u_) + size_LL() + sizeof(CAT(1, LL)) + GLUE(1, 0) * CAT(1, LL)");
+  static const char source[] =
+      CAT "typedef long long LL;\nenum { u_L = 1, u_LL = 20 };\n#define FAR(v) v##LL\n"
+          "#define SIZE_OF(T) INTEROP_FN_ACC uint32_t size_##T(void) { return sizeof(T); }\n"
+          "#define GLUE(a, LL) a##LL\nSIZE_OF(LL)" GIVES(
+              "CAT(u_, LL) + FAR(u_) + size_LL() + sizeof(CAT(1, LL)) + GLUE(1, 0) * CAT(1, LL)");
   CHECK_EQUAL(result_of(source, "-DL=16"), 66);
 }
 
@@ -244,8 +245,8 @@ TEST_ALONE(rewritten, every_compiler_takes_the_same_header_of_a_name) {
   write_text_file("only_here.h", "* 10 + 3\n");
   write_text_file("first/digit.h", "* 10 + 2\n");
   write_text_file("second/quoting.h", "#include \"digit.h\"\n");
-  static const char source[] =
-      GIVES("((((0\n#include \"digit.h\"\n)\n#include <digit.h>\n)\n#include <quoting.h>\n)\n#include <only_here.h>\n)");
+  static const char source[] = GIVES(
+      "((((0\n#include \"digit.h\"\n)\n#include <digit.h>\n)\n#include <quoting.h>\n)\n#include <only_here.h>\n)");
   CHECK_EQUAL(result_of(source, "-Ifirst -Isecond"), 1223);
   CHECK_EQUAL(result_of(GIVES("0\n#include \"digit.h\"\n"), "-Ifirst"), 1);
 }
@@ -258,11 +259,12 @@ TEST(rewritten, absolute_values_are_signed) {
       "       (abs(c) - 3 < 0) + (abs(-1.5f) == 1.5f) + sizeof(abs(c)) + sizeof(labs(a)) + abs(a++);\n"
       "  *x += 100 * -a; }";
   CHECK_EQUAL(result_of(source, NULL), 221);
-  CHECK_EQUAL(result_of("#ifndef abs\n#define abs(x) ((x) < 0 ? -(x) : (x))\n#endif" GIVES("abs(-3) - 4 < 0"), NULL), 1);
+  CHECK_EQUAL(result_of("#ifndef abs\n#define abs(x) ((x) < 0 ? -(x) : (x))\n#endif" GIVES("abs(-3) - 4 < 0"), NULL),
+              1);
   if (test_backend() == INTEROP_BACKEND_CUDA) return;
-  static const char own[] = "INTEROP_FN_ACC long labs(long a) { return 40; }\n"
-                            "INTEROP_FN_ACC uint4 sizes(void) { return abs((int4)(-1)); }" GIVES(
-                                "labs(1) + sizes().w + (abs(-3) - 4 < 0)");
+  static const char own[] =
+      "INTEROP_FN_ACC long labs(long a) { return 40; }\n"
+      "INTEROP_FN_ACC uint4 sizes(void) { return abs((int4)(-1)); }" GIVES("labs(1) + sizes().w + (abs(-3) - 4 < 0)");
   CHECK_EQUAL(result_of(own, NULL), 42);
 }
 
