@@ -39,6 +39,25 @@ TEST(programs, and_kernels_describe_themselves) {
   CHECK(most >= 1 && most <= interop_device_get_info(test_device())->max_group_size);
 }
 
+TEST(programs, find_kernels_that_are_named_like_built_in_functions_and_list_them_for_a_wrong_name) {
+  static const char source[] =
+      "INTEROP_KERNEL void step(INTEROP_GLOBAL uint32_t *x, uint32_t value) { x[interop_global_id(0)] += value; }\n"
+      "INTEROP_KERNEL void dot(INTEROP_GLOBAL uint32_t *x, uint32_t value) { x[interop_global_id(0)] *= value; }\n";
+  OWNED(program) program = build_text(test_context(), INTEROP_FORMAT_PORTABLE, source, NULL);
+  OWNED(kernel) step = kernel_of(program, "step");
+  OWNED(kernel) dot = kernel_of(program, "dot");
+  OWNED(queue) queue = test_queue();
+  OWNED(buffer) x = test_buffer(queue, WORDS, 0);
+  ASSERT_OK(test_launch(queue, step, x, 6));
+  ASSERT_OK(test_launch(queue, dot, x, 7));
+  ASSERT_FILLED(queue, x, 42);
+  interop_kernel *missing = NULL;
+  INVALID("\n  step", interop_kernel_create(program, "leap", &missing));
+  CHECK(strstr(interop_last_error()->message, "\n  dot") && !strstr(interop_last_error()->message, "INTEROP_DETAIL_"));
+  OWNED(program) empty = build_text(test_context(), INTEROP_FORMAT_PORTABLE, "int one(void) { return 1; }", NULL);
+  INVALID("no kernel with the name \"leap\"", interop_kernel_create(empty, "leap", &missing));
+}
+
 /* From malloc, with no byte to spare. */
 static unsigned char *binary_of(interop_program *program, size_t *size) {
   size_t again = 0;
@@ -95,6 +114,20 @@ TEST(programs, give_as_much_of_their_binary_as_fits) {
   INVALID("bytes", interop_program_get_binary(program, test_device(), 1, NULL, &total));
   INVALID("total", interop_program_get_binary(program, test_device(), 0, NULL, NULL));
   CHECK_EQUAL(total, size);
+}
+
+TEST(programs, refuse_a_truncated_binary_of_pocl_3) {
+  OWNED(program) program = test_program(test_context());
+  size_t size = 0;
+  unsigned char *binary = binary_of(program, &size);
+  const bool is_known =
+      test_backend() == INTEROP_BACKEND_OPENCL && memcmp(binary, "poclbin", 8) == 0 && binary[16] == 9;
+  for (size_t kept = 8; is_known && kept < size; kept += 1 + kept / 8) {
+    ASSERT_ERROR(BUILD, "truncated", try_build(INTEROP_FORMAT_NATIVE, binary, kept, NULL));
+    ASSERT_ERROR(BUILD, "truncated", try_build(INTEROP_FORMAT_NATIVE, binary, size + 7 - kept, NULL));
+  }
+  free(binary);
+  if (!is_known) skip_test("the binary has another format");
 }
 
 TEST(programs, have_no_binary_for_a_device_outside_their_context) {
@@ -181,6 +214,10 @@ TEST(programs, take_their_backends_own_language_and_refuse_the_other) {
   program = build_text(test_context(), is_cuda ? INTEROP_FORMAT_CUDA_C : INTEROP_FORMAT_OPENCL_C,
                        is_cuda ? cuda : opencl, "");
   check_adds(program, 5, 5);
+  static const char undefined[] = "#if !defined(GONE) && BACK == 2\n#error as asked\n#endif\n";
+  ASSERT_ERROR(BUILD, "as asked",
+               try_build(is_cuda ? INTEROP_FORMAT_CUDA_C : INTEROP_FORMAT_OPENCL_C, undefined, sizeof undefined,
+                         "-DGONE -U GONE -UOTHER -DBACK=2"));
   if (is_cuda)
     ASSERT_ERROR(UNSUPPORTED, "OpenCL", try_build(INTEROP_FORMAT_OPENCL_C, opencl, sizeof opencl, NULL));
   else

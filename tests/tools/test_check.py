@@ -46,6 +46,12 @@ class Check(InFolder):
         for entry in self.verdicts("-D", "BASE=4 + 4", file, "-ffast-math", status=0).values():
             self.assertEqual(entry, ("ok", []))
 
+    def test_passes_a_header_with_a_byte_order_mark_and_macros_of_any_name(self):
+        self.write("marked.h", "\ufeff#pragma once\n#ifdef GONE\n#error\n#endif\n#define BASE (T)w\n")
+        file = self.write("k.c", '#include "marked.h"\n' + GOOD)
+        for entry in self.verdicts("-DT=float", "-Dw=2", "-DGONE", "-U", "GONE", file, status=0).values():
+            self.assertEqual(entry, ("ok", []))
+
     def test_gives_each_error_by_file_and_line(self):
         self.write("a b/helper.h", "\nINTEROP_FN_ACC int f(void) { return missing; }\n")
         file = self.write("a b/k.c", '#include "helper.h"\n' + GOOD)
@@ -63,6 +69,18 @@ class Check(InFolder):
             self.skipTest("NVRTC isn't installed")
         for name, (verdict, _) in self.verdicts(file, status=1).items():
             self.assertEqual(verdict, "FAILED" if name == "cuda" else "ok")
+
+    def test_reports_a_compiler_that_ends_its_process_and_goes_on(self):
+        file = self.write("k.c", "#pragma clang __debug llvm_fatal_error\n")
+        self.assertRegex(self.verdicts(file, status=1)["opencl"][1][0], "^k.c: error: the compiler ended its process")
+
+    def test_survives_ocloc_on_a_flexible_array_member(self):
+        text = "struct s { int n, a[]; };\nINTEROP_KERNEL void k(INTEROP_GLOBAL struct s *x) { x->a[1] = x->n; }\n"
+        verdicts = self.verdicts(self.write("k.c", text + "#ifdef __CUDACC__\n#error\n#endif\n"), status=1)
+        self.assertEqual(verdicts["opencl"], ("ok", []))
+        if verdicts.get("level_zero", ("ok", []))[0] == "ok":
+            self.skipTest("there is no ocloc with that fault")
+        self.assertRegex("\n".join(verdicts["level_zero"][1]), "exit status 7\n.*Array size")
 
     def test_does_not_pass_a_source_that_nothing_checked(self):
         result = self.check(self.write("k.c", GOOD), status=2, INTEROP_DISABLE="cuda,opencl,level_zero")
