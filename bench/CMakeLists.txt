@@ -44,3 +44,7 @@ endif()
 if(INTEROP_HAS_CUDA AND INTEROP_HAS_OPENCL)
   target_sources(interop-bench PRIVATE round_trip.c)
 endif()
+
+add_library(launch_loop MODULE launch_loop.c)
+target_compile_options(launch_loop PRIVATE -fno-plt)
+target_link_libraries(launch_loop PRIVATE interop::interop)

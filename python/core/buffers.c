@@ -94,4 +94,4 @@ FUNCTION(queue_transfer) {
 
 PyMethodDef buffer_functions[] = {
     LISTED(buffer_create), LISTED(buffer_region), LISTED(buffer_set_name), LISTED(buffer_map),     LISTED(buffer_unmap),
-    LISTED(buffer_host),   LISTED(queue_fill),  LISTED(queue_copy),      LISTED(queue_transfer), {0}};
+    LISTED(buffer_host),   LISTED(queue_fill),    LISTED(queue_copy),      LISTED(queue_transfer), {0}};

@@ -150,8 +150,8 @@ FUNCTION(native_get) {
 FUNCTION(native_make) {
   struct conversion it = {0};
   PyObject *owner;
-  if (!PyArg_ParseTuple(args, "iO&OO&|O&O&I", &it.kind, to_address, &it.native, &owner, to_device, &it.device, to_context,
-                        &it.context, to_program, &it.program, &it.number) ||
+  if (!PyArg_ParseTuple(args, "iO&OO&|O&O&I", &it.kind, to_address, &it.native, &owner, to_device, &it.device,
+                        to_context, &it.context, to_program, &it.program, &it.number) ||
       !SUCCEEDS(converters[interop_device_get_backend(it.device)].make(&it, &it.object)))
     return NULL;
   PyObject *capsule = handle_wrap(it.kind, it.object);

@@ -167,8 +167,8 @@ FUNCTION(tensor_export) {
   struct numbers shape;
   interop_dlpack_layout layout = {.lanes = 1, .shape = shape.items};
   int type, number, is_versioned;
-  if (!PyArg_ParseTuple(args, "O&O&I(ii)(bb)O&p", to_buffer, &buffer, to_queue, &queue, &access, &type, &number, &layout.code, &layout.bits,
-                        to_numbers, &shape, &is_versioned))
+  if (!PyArg_ParseTuple(args, "O&O&I(ii)(bb)O&p", to_buffer, &buffer, to_queue, &queue, &access, &type, &number,
+                        &layout.code, &layout.bits, to_numbers, &shape, &is_versioned))
     return NULL;
   layout.dimensions = shape.count;
   DLManagedTensorVersioned *lent;

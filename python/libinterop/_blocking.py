@@ -20,6 +20,7 @@ os.register_at_fork(after_in_child=_idle_workers.clear)
 def _serve(jobs: _Jobs) -> None:
     while True:
         call, future = jobs.get()
+        report: Callable[[Any], None]
         try:
             outcome, report = call(), future.set_result
         except BaseException as exception:

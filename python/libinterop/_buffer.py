@@ -13,6 +13,7 @@ import numpy as np
 
 from . import _arrays, _blocking, _checks, _core, _dtypes, _export, _layout, _loans, _natives, _queue
 from ._errors import ArgumentError, Error, Status
+from ._layout import Layout
 from ._uses import READ, READ_WRITE, WRITE
 
 if TYPE_CHECKING:
@@ -27,7 +28,7 @@ class Buffer(_checks.Unpicklable):
 
     _handle: _core.Handle | None  # None once it is closed
     _dtype_bit: int
-    _layout: _layout.Layout
+    _layout: Layout
     _queue: "Queue | None"  # where it was made; None for host memory
     _is_pinned = False
     _loan: _loans.Loan | None = None
@@ -54,7 +55,7 @@ class Buffer(_checks.Unpicklable):
         if name is not None:
             self.name = name
 
-    def _set_up(self, handle: _core.Handle, layout: _layout.Layout, queue: "Queue | None") -> None:
+    def _set_up(self, handle: _core.Handle, layout: Layout, queue: "Queue | None") -> None:
         self._handle, self._dtype_bit, self._layout, self._queue = handle, layout.element.bit, layout, queue
 
     @staticmethod
@@ -151,7 +152,9 @@ class Buffer(_checks.Unpicklable):
         self._require_contiguous()
         layout = _make_layout(shape, self.dtype if dtype is None else dtype)
         if layout.nbytes != self.nbytes:
-            raise ArgumentError(f"{layout.element.name} of shape {layout.shape} has {layout.nbytes} bytes, not {self.nbytes}")
+            raise ArgumentError(
+                f"{layout.element.name} of shape {layout.shape} has {layout.nbytes} bytes, not {self.nbytes}"
+            )
         return self._part(self._open(), layout)
 
     @contextmanager
@@ -228,7 +231,9 @@ class Buffer(_checks.Unpicklable):
 
     def __repr__(self) -> str:
         name = "" if self._name is None else f" {self._name!r}"
-        return f"<libinterop.Buffer{name} {self._layout.element.name} {self.shape}{', closed' * (self._handle is None)}>"
+        return (
+            f"<libinterop.Buffer{name} {self._layout.element.name} {self.shape}{', closed' * (self._handle is None)}>"
+        )
 
     @property
     def _whole(self) -> "Buffer":
@@ -249,7 +254,7 @@ class Buffer(_checks.Unpicklable):
         if self._layout.strides is not None:
             raise ArgumentError("a strided Buffer can't be sliced or reshaped")
 
-    def _part(self, handle: _core.Handle, layout: _layout.Layout) -> "Buffer":
+    def _part(self, handle: _core.Handle, layout: Layout) -> "Buffer":
         part, whole = object.__new__(Buffer), self._whole
         part._set_up(handle, layout, self._queue)
         part._part_of, part._loan, part._is_pinned = whole, self._loan, self._is_pinned
@@ -262,7 +267,7 @@ class Buffer(_checks.Unpicklable):
         return None if self._part_of else self._loan
 
 
-def _make_layout(shape: object, dtype: object) -> _layout.Layout:
+def _make_layout(shape: object, dtype: object) -> Layout:
     layout = _layout.make(_dtypes.parse(dtype), _checks.counts("shape", shape))
     if layout.nbytes > sys.maxsize or len(layout.shape) > 32:
         raise ArgumentError(f"the shape {layout.shape} has more than {sys.maxsize} bytes or 32 dimensions")

@@ -3,6 +3,7 @@
 import enum
 import itertools
 import weakref
+from typing import ClassVar
 
 from . import _core
 
@@ -42,7 +43,7 @@ class CallbackFailure:
     """An exception from a callback. The library carries only `code`, which leads back here while this object lives."""
 
     _codes = itertools.count(1)
-    _by_code: weakref.WeakValueDictionary[int, "CallbackFailure"] = weakref.WeakValueDictionary()
+    _by_code: ClassVar[weakref.WeakValueDictionary[int, "CallbackFailure"]] = weakref.WeakValueDictionary()
 
     def __init__(self, exception: BaseException) -> None:
         self.code = next(self._codes)
@@ -53,7 +54,7 @@ class CallbackFailure:
     @classmethod
     def find(cls, code: int) -> BaseException | None:
         failure = cls._by_code.get(code)
-        return failure and failure._exception.with_traceback(failure._traceback)
+        return failure._exception.with_traceback(failure._traceback) if failure else None
 
 
 def _make_exception(message: str, status: int, backend: str, code: int) -> BaseException:

@@ -36,7 +36,9 @@ def to_dlpack(
     is_versioned = max_version is not None and max_version[0] >= 1
     queue = None
     if place != _arrays.HOST:
-        queue = buffer._queue if stream == -1 and place == own_place else _streams.cuda_queue(place[1], max(stream or 0, 0))
+        queue = (
+            buffer._queue if stream == -1 and place == own_place else _streams.cuda_queue(place[1], max(stream or 0, 0))
+        )
     # What is asked for on the host by name is a snapshot on every backend, as it has to be from a GPU.
     if copy or place != own_place or (copy is None and dl_device is not None and queue is None):
         if queue:

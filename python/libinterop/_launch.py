@@ -63,7 +63,9 @@ def _prepare(queue: "Queue", name: str, argument: object, parameter: Parameter |
         raise ArgumentError(f"{name} must be an array or a Buffer, not {_checks.type_name(thing)}")
     operand = _operands.examine(queue, name, argument, is_const=parameter is not None and parameter.is_const)
     if parameter and not parameter.takes(operand.layout.element):
-        raise ArgumentError(f"{name} must have the dtype {' or '.join(parameter.dtypes)}, not {operand.layout.element.name}")
+        raise ArgumentError(
+            f"{name} must have the dtype {' or '.join(parameter.dtypes)}, not {operand.layout.element.name}"
+        )
     return operand
 
 
@@ -100,7 +102,7 @@ def launch(queue: "Queue", kernel: Kernel, size: object, group: object, args: tu
 
 
 def _find_capture(queue: "Queue", operands: list[_operands.Operand]) -> "Queue | None":
-    """While a framework captures its stream, a kernel on its arrays belongs in that graph, whatever queue it is given."""
+    """While a framework captures its stream, a kernel on its arrays belongs in that graph, whatever its queue."""
     for operand in operands:
         other = operand.array.queue if operand.array else None
         if other and other is not queue and other.device is queue.device and _streams.is_capturing(other):

@@ -25,7 +25,7 @@ def overlap(a: Array, b: Array) -> bool:
     # Only addresses are compared, so they needn't be the host's, or real.
     base = min(a.start, b.start) - 4096
     one, other = (each.layout.on_host(each.start - base, False) for each in (a, b))
-    return bool(np.may_share_memory(one, other, max_work=_OVERLAP_EFFORT))
+    return bool(np.may_share_memory(one, other, max_work=_OVERLAP_EFFORT))  # type: ignore[arg-type, unused-ignore]
 
 
 class Loan:
@@ -53,7 +53,7 @@ class Loan:
         ]
 
     def give_back(self) -> None:
-        """The release would bring the contents home too, but reports no failure and comes only after the last holder."""
+        """The release would bring the contents home too, but reports no failure and waits for the last holder."""
         whole, arrays, self._whole, self.arrays = self._whole, self.arrays, None, ()
         self.handles.clear()
         if whole is None:

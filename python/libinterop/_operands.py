@@ -23,7 +23,9 @@ class Operand:
     buffer: "_buffer.Buffer | None" = None
 
 
-def examine(queue: "Queue", name: str, argument: object, bare_access: int = READ_WRITE, is_const: bool = False) -> Operand:
+def examine(
+    queue: "Queue", name: str, argument: object, bare_access: int = READ_WRITE, is_const: bool = False
+) -> Operand:
     """`is_const` tells that the command can't write the argument, so that a read-only one may be bare."""
     thing, how = _uses.split(argument)
     if how in (_uses.LOCAL, _uses.VALUE):

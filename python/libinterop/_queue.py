@@ -8,6 +8,7 @@ from ._core import launch as _launch_at_once
 from ._device import Context, Device
 from ._errors import CallbackFailure, Error, Status
 from ._event import Event, event_of
+from ._graph import Graph
 from ._program import Kernel
 
 
@@ -20,7 +21,7 @@ class Queue(_checks.Unpicklable):
 
     _handle: _core.Handle
     _stream: tuple[int, int] | None  # the CUDA device's number and the stream, once other code knows that
-    _graph: _graph.Graph | None  # that is being recorded
+    _graph: Graph | None  # that is being recorded
     _failures: list[CallbackFailure]
 
     def __init__(
@@ -60,7 +61,9 @@ class Queue(_checks.Unpicklable):
         An integer is a CUstream, a cl_command_queue or an immediate list of Level Zero's group `ordinal`, and `where`
         names its device or context. Keep such a handle alive as long as the Queue and its Buffers.
         """
-        return stream if isinstance(stream, Queue) else _streams.borrow(stream, where, _checks.count("ordinal", ordinal))
+        return (
+            stream if isinstance(stream, Queue) else _streams.borrow(stream, where, _checks.count("ordinal", ordinal))
+        )
 
     def launch(
         self, kernel: Kernel, size: int | Sequence[int], *args: object, group: int | Sequence[int] | None = None
@@ -102,11 +105,11 @@ class Queue(_checks.Unpicklable):
         """
         _callbacks.submit(self, function, args, False)
 
-    def record(self) -> AbstractContextManager[_graph.Graph]:
+    def record(self) -> AbstractContextManager[Graph]:
         """In a `with` block, keeps launches, copies, fills and native commands on Buffers, and doesn't run them."""
         return _graph.record(self)
 
-    def replay(self, graph: _graph.Graph) -> None:
+    def replay(self, graph: Graph) -> None:
         """Submits a graph's commands as one."""
         _graph.replay(self, graph)
 

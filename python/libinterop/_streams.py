@@ -68,7 +68,12 @@ def _find_or_wrap(native: int, owner: object, device: Device, context: Context |
         if context._handle is not own_context:
             handle = _make(native, device, context, ordinal)
     # OpenCL's handles are retained, and PyTorch never destroys a stream.
-    if native and device.backend != "opencl" and not isinstance(owner, int | None) and not hasattr(owner, "cuda_stream"):
+    if (
+        native
+        and device.backend != "opencl"
+        and not isinstance(owner, int | None)
+        and not hasattr(owner, "cuda_stream")
+    ):
         _core.queue_keep(handle, owner)
     queue = object.__new__(_queue.Queue)
     queue._set_up(handle, device, context)

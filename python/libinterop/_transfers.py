@@ -7,7 +7,7 @@ import numpy as np
 from . import _blocking, _checks, _core, _operands, _scalars
 from ._dtypes import Element
 from ._errors import ArgumentError
-from ._uses import DISCARD, READ, WRITE
+from ._uses import DISCARD, READ, STRIDED, WRITE
 
 if TYPE_CHECKING:
     from ._queue import Queue
@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 def _examine(queue: "Queue", name: str, argument: object, access: int) -> _operands.Operand:
     if isinstance(argument, tuple):
         raise ArgumentError(f"{name} must be a bare array or Buffer")
-    operand = _operands.examine(queue, name, (argument, access | _operands.STRIDED))
+    operand = _operands.examine(queue, name, (argument, access | STRIDED))
     if operand.layout.strides is not None:
         raise ArgumentError(f"{name} isn't C-contiguous: it has the byte strides {operand.layout.strides}")
     return operand
@@ -39,8 +39,12 @@ def _transfer(queue: "Queue", buffer: _core.Handle, address: int, owner: object,
     try:
         _core.queue_wait(queue._handle)
     except BaseException:
-        _blocking.in_background(lambda: (_core.queue_wait(queue._handle), owner))
+        _blocking.in_background(lambda: _keep_until_idle(queue, owner))
         raise
+
+
+def _keep_until_idle(queue: "Queue", owner: object) -> None:
+    _core.queue_wait(queue._handle)
 
 
 def _pattern(value: Any, element: Element) -> bytes:  # noqa: ANN401

@@ -1,5 +1,6 @@
 """One set of calls over PyTorch and CuPy. All but to_numpy enqueue on the framework's current stream."""
 
+import ctypes
 from contextlib import contextmanager
 
 import pytest
@@ -7,11 +8,25 @@ import pytest
 BUSY_CYCLES = 10**9  # about half a second
 
 
+def find_double():
+    """The functions of struct cuda_double, or None with a real driver or none."""
+    try:
+        return (ctypes.c_void_p * 32).in_dll(ctypes.CDLL("libcuda.so.1"), "cuda_double_controls")
+    except (OSError, ValueError):
+        return None
+
+
+def import_framework(name):
+    if find_double():
+        pytest.skip(f"{name} can't run on the test double of the CUDA driver")
+    return pytest.importorskip(name)
+
+
 class Torch:
     tells_its_stream = True
 
     def __init__(self):
-        self.torch = pytest.importorskip("torch")
+        self.torch = import_framework("torch")
         if not self.torch.cuda.is_available():
             pytest.skip("PyTorch finds no GPU")
         self.take, self.current_stream = self.torch.from_dlpack, self.torch.cuda.current_stream
@@ -51,10 +66,12 @@ class Torch:
 
 class CuPy:
     tells_its_stream = True
-    SPIN = 'extern "C" __global__ void spin(long long n) { for (long long start = clock64(); clock64() - start < n;) {} }'
+    SPIN = (
+        'extern "C" __global__ void spin(long long n) { for (long long start = clock64(); clock64() - start < n;) {} }'
+    )
 
     def __init__(self):
-        self.cupy = pytest.importorskip("cupy")
+        self.cupy = import_framework("cupy")
         self.take, self.to_numpy = self.cupy.from_dlpack, self.cupy.asnumpy
         self.current_stream = self.cupy.cuda.get_current_stream
         self.bytes_in_use = self.cupy.get_default_memory_pool().used_bytes

@@ -9,6 +9,7 @@ from ctypes import CFUNCTYPE, POINTER, byref, c_int, c_int32, c_int64, c_size_t,
 import libinterop as li
 import numpy as np
 import pytest
+from frameworks import find_double
 
 api = ctypes.pythonapi
 new_capsule = ctypes.PYFUNCTYPE(ctypes.py_object, c_void_p, ctypes.c_char_p, c_void_p)(("PyCapsule_New", api))
@@ -70,7 +71,9 @@ class Stream:
 class Array:
     def __init__(self, address, count, owner=None):
         self.address, self.count, self.owner = address, count, owner
-        self.tensor = Tensor((1, 1), data=address, device=(2, 0), ndim=1, dtype=(2, 32, 1, 0), shape=(c_int64 * 1)(count))
+        self.tensor = Tensor(
+            (1, 1), data=address, device=(2, 0), ndim=1, dtype=(2, 32, 1, 0), shape=(c_int64 * 1)(count)
+        )
 
     def __getitem__(self, part):
         start, stop, _ = part.indices(self.count)
@@ -118,9 +121,8 @@ class ExchangeArray(Array):
 
 class SmallFramework:
     def __init__(self, array_type):
-        try:
-            self.controls = (c_void_p * 32).in_dll(ctypes.CDLL("libcuda.so.1"), "cuda_double_controls")
-        except (OSError, ValueError):
+        self.controls = find_double()
+        if not self.controls:
             pytest.skip("needs the test double of the CUDA driver")
         self.array_type, self.tells_its_stream = array_type, array_type is not DLPackArray
         self.arrays = weakref.WeakSet()
@@ -172,7 +174,9 @@ class SmallFramework:
         """Like a slow kernel, it ends by itself if somebody waits for it."""
         gate = CFUNCTYPE(c_void_p, c_void_p)(self.controls[HOLD_STREAM])(state.stream or 1)
         open_gate, is_over, is_open = CFUNCTYPE(None, c_void_p)(self.controls[OPEN_GATE]), threading.Event(), []
-        opener = threading.Thread(target=lambda: (is_over.wait(10 if self.tells_its_stream else 0.2), is_open.append(1), open_gate(gate)))
+        opener = threading.Thread(
+            target=lambda: (is_over.wait(10 if self.tells_its_stream else 0.2), is_open.append(1), open_gate(gate))
+        )
         opener.start()
         try:
             yield lambda: not is_open

@@ -77,13 +77,17 @@ def test_nothing_is_copied(framework, get_queue):
 
 def test_a_wrapped_array_is_ordered_at_both_ends(framework, get_queue, kernels):
     queue, x, later = get_queue(), framework.full(COUNT, 0), framework.full(COUNT, 0)
-    with framework.busy_stream():
-        framework.fill(x, 3)
-        with li.Buffer.wrap(x) as wrapped:
-            queue.launch(kernels.increment, COUNT, wrapped)
-            queue.host_task(lambda contents: np.multiply(contents, 2, out=contents), wrapped)
-        framework.copy(later, x)
-    assert_array_equal(framework.to_numpy(later), 8)
+    for is_warm in (False, True):
+        with framework.busy_stream() as is_busy:
+            framework.fill(x, 3)
+            with li.Buffer.wrap(x) as wrapped:
+                queue.launch(kernels.increment, COUNT, wrapped)
+            framework.copy(later, x)
+            assert is_busy() or not is_warm or not framework.tells_its_stream, "the host waited for the device"
+        assert_array_equal(framework.to_numpy(later), 4)
+    with li.Buffer.wrap(x) as wrapped:
+        queue.host_task(lambda contents: np.multiply(contents, 2, out=contents), wrapped)
+    assert_array_equal(framework.to_numpy(x), 8)
 
 
 def test_a_launch_behind_a_host_task_stays_ahead_of_the_framework(framework, get_queue, kernels):
@@ -128,7 +132,7 @@ def test_the_frameworks_graph_keeps_a_buffer(framework, kernels):
     if not framework.tells_its_stream:
         pytest.skip("needs the framework's stream")
     x, y = framework.full(COUNT, 3), framework.full(COUNT, 0)
-    framework.copy(y, y)
+    framework.copy(y, x)  # loads the framework's kernel
 
     def step():
         queue = li.Queue.borrow(framework.current_stream())

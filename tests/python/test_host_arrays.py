@@ -8,6 +8,7 @@ import weakref
 import libinterop as li
 import numpy as np
 import pytest
+from frameworks import import_framework
 from numpy.testing import assert_array_equal
 
 
@@ -27,7 +28,11 @@ class OnlyOldDLPack:
 
 @pytest.mark.parametrize(
     "make",
-    [lambda: array.array("f", [0] * 4), lambda: (ctypes.c_float * 4)(), lambda: memoryview(mmap.mmap(-1, 16)).cast("f")],
+    [
+        lambda: array.array("f", [0] * 4),
+        lambda: (ctypes.c_float * 4)(),
+        lambda: memoryview(mmap.mmap(-1, 16)).cast("f"),
+    ],
 )
 def test_the_buffer_protocol(queue, kernels, make):
     queue.launch(kernels.increment, 4, x := make())
@@ -137,7 +142,7 @@ def test_an_array_is_held_only_while_it_is_needed(queue, kernels):
 
 
 def test_jax_arrays_are_only_read(queue, kernels):
-    jnp = pytest.importorskip("jax.numpy")
+    jnp = import_framework("jax.numpy")
     x, y = jnp.arange(1000, dtype=jnp.float32) + 1, np.zeros(1000, np.float32)
     queue.launch(kernels.twice, 1000, y, x)
     assert_array_equal(y, 2 * numbers(1000) + 2)
@@ -147,7 +152,7 @@ def test_jax_arrays_are_only_read(queue, kernels):
 
 
 def test_jax_takes_a_buffer(queue):
-    jax = pytest.importorskip("jax")
+    jax = import_framework("jax")
     if queue.backend == "cuda" and jax.default_backend() == "cpu":
         pytest.skip("this JAX has no GPU")
     z = li.Buffer(queue, (2, 3))
@@ -156,7 +161,7 @@ def test_jax_takes_a_buffer(queue):
 
 
 def test_torch_tensors_on_the_cpu(queue, kernels):
-    torch = pytest.importorskip("torch")
+    torch = import_framework("torch")
     x, y = torch.nn.Parameter(torch.ones(2, 4)), torch.ones(2, 4)
     for _ in range(2):
         queue.launch(kernels.saxpy, 8, 2, li.read(x), y)

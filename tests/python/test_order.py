@@ -75,7 +75,7 @@ def test_a_host_task_submits_but_cant_wait(queue, kernels, z):
     assert_array_equal(z.numpy(), 2)
     for waits in (queue.wait, z.numpy, lambda: queue.launch(kernels.increment, 1, np.zeros(1, np.float32))):
         queue.host_task(waits)
-        with pytest.raises(li.Error, match="callback|host task"):
+        with pytest.raises(li.Error, match=r"callback|host task"):
             queue.wait()
         queue.clear_error()
 

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import libinterop as li
 import pytest
-from frameworks import CuPy, Torch
+from frameworks import CuPy, Torch, import_framework
 from kernels import Kernels
 from numpy.testing import assert_array_equal
 from test_cuda_frameworks import check_order
@@ -25,7 +25,7 @@ def kernels(torch):
 
 
 def test_the_example_trains():
-    pytest.importorskip("torch")
+    import_framework("torch")
     assert runpy.run_path(str(EXAMPLE))["main"]() == 0
 
 
