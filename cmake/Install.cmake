@@ -3,7 +3,7 @@ include(CMakePackageConfigHelpers)
 
 install(TARGETS interop interop_experimental EXPORT interop INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
 
-file(GLOB_RECURSE headers CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR}/include include/*.h)
+file(GLOB_RECURSE headers CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR}/include include/*.h include/*.hpp)
 foreach(header IN LISTS headers)
   cmake_path(GET header STEM part)
   cmake_path(GET header PARENT_PATH folder)

@@ -1,0 +1,213 @@
+/** @file
+ *  Queues and their commands. */
+#ifndef INTEROP_CPP_QUEUE_HPP
+#define INTEROP_CPP_QUEUE_HPP
+
+#include <interop/cpp/callback.hpp>
+#include <interop/cpp/event.hpp>
+#include <interop/cpp/graph.hpp>
+#include <interop/cpp/program.hpp>
+#include <interop/cpp/range.hpp>
+
+namespace interop {
+
+namespace detail {
+
+inline void require_same_size(const char *call, size_t to, size_t from) {
+  if (to != from) refuse("queue::%s: the destination has %zu elements, but the source has %zu", call, to, from);
+}
+
+template <class T> interop_buffer *writable(const buffer<T> &to) noexcept { return interop::write(to).get(); }
+
+template <class To, class From>
+using if_same_elements = std::enable_if_t<std::is_same_v<std::remove_const_t<To>, std::remove_const_t<From>>, int>;
+
+template <class T> interop_box box_in_bytes(const box &side) {
+  return {bytes_of<T>(side.offset, "a box's offset"), bytes_of<T>(side.row_pitch, "a box's row_pitch"),
+          bytes_of<T>(side.slice_pitch, "a box's slice_pitch")};
+}
+
+} // namespace detail
+
+/** Runs commands in order on one device. Commands are asynchronous, and their offsets and counts are in elements.
+ *
+ *  A command that is refused throws, and leaves the queue usable. One that fails later fails the queue: every wait and
+ *  submission then throws that error, until clear_error(). The destructor doesn't wait, so wait() before you trust
+ *  a result. */
+class queue : public handle<interop_queue> {
+public:
+  /** An empty handle. For a queue on the best device, pass device::select(). */
+  queue() noexcept = default;
+  /** From the C handle. */
+  explicit queue(interop_queue *object, ownership owner = ownership::borrow) noexcept : handle(object, owner) {}
+  /** A new queue on the device that a selector such as "opencl" names. `flags` are interop_queue_flags. */
+  explicit queue(detail::c_string selector, uint32_t flags = 0) : queue(interop::device::select(selector), flags) {}
+  /** A new queue in the device's default context. */
+  explicit queue(interop::device target, uint32_t flags = 0)
+      : handle(detail::output_of<interop_queue *>(interop_queue_create, nullptr, target.get(), flags),
+               ownership::transfer) {}
+  /** A new queue on one of the context's devices. */
+  queue(const interop::context &parent, interop::device target, uint32_t flags = 0)
+      : handle(create(parent, target, flags), ownership::transfer) {}
+
+  /** Its backend. */
+  interop::backend backend() const noexcept { return static_cast<interop::backend>(interop_queue_get_backend(get())); }
+  /** Its context. */
+  interop::context context() const noexcept { return interop::context(interop_queue_get_context(get())); }
+  /** Its device. */
+  interop::device device() const noexcept { return interop::device(interop_queue_get_device(get())); }
+  /** The route by which a buffer created here with `buffer_flags` would reach `to`. */
+  interop_route route_to(const queue &to, uint32_t buffer_flags = 0) const {
+    return detail::output_of<interop_route>(interop_queue_get_route, get(), to.get(), buffer_flags);
+  }
+
+  /** The queue's one T, such as a class around a cuBLAS handle, which the first call makes from `arguments`.
+   *  It is destroyed after the queue's last work, so it must not hold the queue. Threads that race may each make one,
+   *  and all get the one that is kept. Allowed in callbacks. */
+  template <class T, class... Arguments> T &attachment(Arguments &&...arguments) const {
+    return detail::attachment<T>(get(), interop_queue_get_attachment, interop_queue_set_attachment,
+                                 std::forward<Arguments>(arguments)...);
+  }
+
+  /** Blocks until the driver has every command submitted so far. */
+  void flush() const { check(interop_queue_flush(get())); }
+  /** Blocks until every command submitted so far, and raw work on the native queue, has finished. */
+  void wait() const { check(interop_queue_wait(get())); }
+  /** Lets a failed queue take commands again. Events and buffers that the failure reached stay failed. */
+  void clear_error() const { check(interop_queue_clear_error(get())); }
+
+  /** An event that finishes after everything submitted so far. */
+  [[nodiscard]] event record_event() const {
+    return event(detail::output_of<interop_event *>(interop_queue_record_event, get()), ownership::transfer);
+  }
+  /** Orders later commands after an event of any backend. */
+  void depend_on(const event &earlier) const { check(interop_queue_depend_on(get(), earlier.get())); }
+
+  /** Copies host memory into the buffer, from `offset`. It must stay valid and unchanged until the command finishes. */
+  template <class T>
+  void write(const buffer<T> &to, detail::natural offset, detail::exactly<span<const T>> from) const {
+    check(interop_queue_write(get(), detail::writable(to), detail::bytes_of<T>(offset, "offset"),
+                              detail::bytes_of<T>(from.size(), "the source"), from.data()));
+  }
+  /** The same for the whole buffer, whose size `from` must have. */
+  template <class T> void write(const buffer<T> &to, detail::exactly<span<const T>> from) const {
+    detail::require_same_size("write", to.size(), from.size());
+    write(to, 0, from);
+  }
+
+  /** Fills host memory from the buffer's elements at `offset`. It must stay valid until the command finishes. */
+  template <class T> void read(const buffer<T> &from, detail::natural offset, span<std::remove_const_t<T>> to) const {
+    check(interop_queue_read(get(), from.get(), detail::bytes_of<T>(offset, "offset"),
+                             detail::bytes_of<T>(to.size(), "the destination"), to.data()));
+  }
+  /** The same for the whole buffer, whose size `to` must have. */
+  template <class T> void read(const buffer<T> &from, span<std::remove_const_t<T>> to) const {
+    detail::require_same_size("read", to.size(), from.size());
+    read(from, 0, to);
+  }
+
+  /** Copies between buffers, or between parts of one that don't overlap. */
+  template <class T, class From, detail::if_same_elements<T, From> = 0>
+  void copy(const buffer<T> &to, detail::natural to_offset, const buffer<From> &from, detail::natural from_offset,
+            detail::natural count) const {
+    check(interop_queue_copy(get(), detail::writable(to), detail::bytes_of<T>(to_offset, "to_offset"), from.get(),
+                             detail::bytes_of<T>(from_offset, "from_offset"), detail::bytes_of<T>(count, "count")));
+  }
+  /** Copies a whole buffer into one of the same size. */
+  template <class T, class From, detail::if_same_elements<T, From> = 0>
+  void copy(const buffer<T> &to, const buffer<From> &from) const {
+    detail::require_same_size("copy", to.size(), from.size());
+    copy(to, 0, from, 0, from.size());
+  }
+  /** Copies rows and slices. The two boxes may be interleaved in one buffer, but must share no element. */
+  template <class T, class From, detail::if_same_elements<T, From> = 0>
+  void copy_box(const buffer<T> &to, const box &to_box, const buffer<From> &from, const box &from_box,
+                const extent &size) const {
+    const interop_box to_bytes = detail::box_in_bytes<T>(to_box), from_bytes = detail::box_in_bytes<T>(from_box);
+    const size_t bytes[] = {detail::bytes_of<T>(size.columns, "a row"), size.rows, size.slices};
+    check(interop_queue_copy_box(get(), detail::writable(to), &to_bytes, from.get(), &from_bytes, bytes));
+  }
+
+  /** Sets every element to `value`, which is copied at submission. */
+  template <class T> void fill(const buffer<T> &to, const detail::exactly<T> &value) const {
+    static_assert(sizeof(T) <= INTEROP_MAX_PATTERN_SIZE, "interop: fill() takes elements of at most 128 bytes");
+    check(interop_queue_fill(get(), detail::writable(to), __builtin_addressof(value), sizeof(T)));
+  }
+
+  /** Runs a kernel of the queue's context.
+   *
+   *  An argument is a buffer, which is read and written; a use, such as `read(x)`; `local<T>(count)`; or a value, which
+   *  is copied at submission and never converted. Where the kernel's source tells its parameters' types, an argument of
+   *  another type throws. An interop_arg is passed on without that check. */
+  template <class... Arguments>
+  __attribute__((always_inline)) void launch(const kernel &entry, const range &items,
+                                             const Arguments &...arguments) const {
+    entry.signature_.require(entry.get(), detail::signature<Arguments...>, sizeof...(Arguments));
+    const auto submit = [&](size_t count, const interop_arg *args) {
+      return interop_queue_launch(get(), entry.get(), &items.get(), count, args);
+    };
+    check(detail::with_args(submit, arguments...));
+  }
+
+  /** Puts raw driver or vendor library calls into the queue's order, with no host synchronization.
+   *
+   *  `function` takes a `queue &` or nothing, gets handles with get_native(), and only enqueues. `uses` are the buffers
+   *  that it touches. It may run after this call has returned, so capture by value. To fail the queue it throws, or
+   *  returns a status other than 0. It is destroyed once, whether or not it ran. */
+  template <class Function, class... Uses> void native_command(Function &&function, const Uses &...uses) const {
+    detail::submit_callback<queue>(interop_queue_native_command, get(), std::forward<Function>(function), uses...);
+  }
+
+  /** Runs `function` on the queue's thread, once earlier commands and its buffers' other uses have finished.
+   *  Otherwise as native_command(). Declare a buffer with on_host() to reach it with get_host(). */
+  template <class Function, class... Uses> void host_task(Function &&function, const Uses &...uses) const {
+    detail::submit_callback<queue>(interop_queue_host_task, get(), std::forward<Function>(function), uses...);
+  }
+
+  /** Calls `commands()`, and keeps what it submits to this queue instead of running it. If that throws, the recording
+   *  ends and is dropped. */
+  template <class Function> [[nodiscard]] graph record(Function &&commands) const {
+    begin_recording();
+    try {
+      std::forward<Function>(commands)();
+    } catch (...) {
+      interop_graph *dropped = nullptr;
+      if (interop_queue_end_recording(get(), &dropped) == INTEROP_OK) interop_graph_release(dropped);
+      throw;
+    }
+    return end_recording();
+  }
+  /** From now on launches, copies, fills and native commands are kept instead of run. record() is safer. */
+  void begin_recording() const { check(interop_queue_begin_recording(get())); }
+  /** Ends the recording, also when it throws. */
+  graph end_recording() const {
+    return graph(detail::output_of<interop_graph *>(interop_queue_end_recording, get()), ownership::transfer);
+  }
+  /** Submits the graph's commands as one. */
+  void replay(const graph &recorded) const { check(interop_queue_replay(get(), recorded.get())); }
+
+private:
+  static interop_queue *create(const interop::context &parent, interop::device target, uint32_t flags) {
+    if (!parent) detail::refuse("queue: the context is an empty handle"); /* which C would take for the default one */
+    return detail::output_of<interop_queue *>(interop_queue_create, parent.get(), target.get(), flags);
+  }
+};
+
+/** In a host task that declared the buffer with on_host(), gives its contents until the task returns.
+ *  `use` is the buffer, or `read(buffer)` for const elements. */
+template <class Use> span<detail::element_in<Use>> get_host(const Use &use, const queue &running) {
+  using T = detail::element_in<Use>;
+  void *data = detail::output_of<void *>(interop_buffer_get_host, use.get(), running.get());
+  return {detail::typed_pointer<T>(data), interop_buffer_get_size(use.get()) / sizeof(T)};
+}
+
+inline program::program(const queue &target, interop_format format, detail::code code, detail::c_string options)
+    : program(target.context(), format, code, options) {}
+
+inline interop_buffer *detail::create_buffer(const queue &home, size_t count, size_t element_size, uint32_t flags) {
+  return output_of<interop_buffer *>(interop_buffer_create, home.get(), count, element_size, flags);
+}
+
+} // namespace interop
+
+#endif

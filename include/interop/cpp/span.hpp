@@ -1,0 +1,55 @@
+/** @file
+ *  Elements in host memory. */
+#ifndef INTEROP_CPP_SPAN_HPP
+#define INTEROP_CPP_SPAN_HPP
+
+#include <interop/cpp/parameters.hpp>
+
+namespace interop {
+
+namespace detail {
+
+template <class Container> using element_of = std::remove_pointer_t<decltype(std::data(std::declval<Container &>()))>;
+
+/* A derived class's pointer converts too, but its array has another stride. */
+template <class From, class To>
+using if_same_or_const = std::enable_if_t<std::is_same_v<From, To> || std::is_same_v<const From, To>, int>;
+
+/* A view of plain bytes may start anywhere. */
+template <class T> T *typed_pointer(void *address) {
+  if (reinterpret_cast<uintptr_t>(address) % alignof(T) != 0)
+    refuse("the buffer starts at %p, but its elements must be aligned to %zu bytes", address, alignof(T));
+  return static_cast<T *>(address);
+}
+
+} // namespace detail
+
+/** Contiguous elements on the host, which it doesn't own. C++17 has no std::span. */
+template <class T> class span {
+public:
+  /** No elements. */
+  span() noexcept = default;
+  /** `count` elements at `first`. */
+  span(T *first, detail::natural count) noexcept : data_(first), size_(count.value) {}
+  /** An array, or anything with data() and size(). A temporary is refused, since commands run later. */
+  template <class Container, detail::if_same_or_const<detail::element_of<Container>, T> = 0>
+  span(Container &container) : data_(std::data(container)), size_(std::size(container)) {}
+  /** The same elements, as const ones. */
+  template <class Mutable, detail::if_same_or_const<Mutable, T> = 0>
+  span(const span<Mutable> &other) noexcept : data_(other.data()), size_(other.size()) {}
+
+  T *data() const noexcept { return data_; }                          /**< The first element. */
+  size_t size() const noexcept { return size_; }                      /**< The number of elements. */
+  bool empty() const noexcept { return size_ == 0; }                  /**< Whether there are none. */
+  T *begin() const noexcept { return data_; }                         /**< The first element. */
+  T *end() const noexcept { return data_ + size_; }                   /**< Just past the last. */
+  T &operator[](size_t index) const noexcept { return data_[index]; } /**< The index isn't checked. */
+
+private:
+  T *data_ = nullptr;
+  size_t size_ = 0;
+};
+
+} // namespace interop
+
+#endif
