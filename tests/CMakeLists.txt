@@ -6,9 +6,19 @@ if(NOT INTEROP_CRITERION_INCLUDE_DIR)
   return()
 endif()
 
+include(CheckLanguage)
+check_language(CXX)
+if(CMAKE_CXX_COMPILER)
+  enable_language(CXX)
+  set(CMAKE_CXX_STANDARD 17)
+  set(CMAKE_CXX_EXTENSIONS OFF)
+else()
+  message(STATUS "libinterop: skipping the tests of the C++ headers; install g++ to build them")
+endif()
+
 # Each folder may use what those before it define.
 foreach(folder support drivers/cuda drivers/level_zero drivers/opencl unit code conformance cuda level_zero dlpack stress faults tools abi cost
-               leaks cache)
+               leaks cache cpp)
   add_subdirectory(${folder})
 endforeach()
 

@@ -41,12 +41,13 @@ class Cost:
 
     own: Counter = field(default_factory=Counter)
     libc: Counter = field(default_factory=Counter)  # in the library's calls to the C library
+    caller: float = 0  # in the program itself
 
     def total(self):
         return round(self.own.total())
 
 
-def read_dump(path, library):
+def read_dump(path, library, program):
     """Gives the name and cost of the case. valgrind's manual describes the file, under "Callgrind Format"."""
     text = path.read_text()
     name, repeats = re.search(r"^desc: Trigger: Client Request: (\w+) (\d+)$", text, re.MULTILINE).groups()
@@ -58,6 +59,8 @@ def read_dump(path, library):
             continue
         instructions = int(line.split()[1]) / int(repeats)
         is_call, callee_object = position.pop("calls", None), position.pop("cob", "")
+        if position["ob"] == str(program) and not is_call:
+            cost.caller += instructions
         if position["ob"] != str(library):
             continue
         if not is_call:
@@ -69,7 +72,7 @@ def read_dump(path, library):
     return name, cost
 
 
-def measure(names, build, library, folder):
+def measure(program, names, build, library, folder):
     (folder / (build / "libinterop.so").readlink().name).symlink_to(library)
     variables = {name: value for name, value in os.environ.items() if not name.startswith("INTEROP_")}
     variables["LD_LIBRARY_PATH"] = f"{folder}:{build}/tests/drivers/cuda/driver"
@@ -77,10 +80,10 @@ def measure(names, build, library, folder):
     variables["HWLOC_COMPONENTS"] = "-x86"  # PoCL would warn that this part can't work under valgrind
     variables.setdefault("POCL_CACHE_DIR", str(build / "pocl-cache"))
     options = ["--tool=callgrind", "--quiet", "--instr-atstart=no", "--compress-strings=no", "--compress-pos=no"]
-    command = ["valgrind", *options, f"--callgrind-out-file={folder}/dump", build / "tests/cost/cost_operations"]
+    command = ["valgrind", *options, f"--callgrind-out-file={folder}/dump", program]
     if subprocess.run([*command, *names], env=variables).returncode != 0:
         sys.exit("The operations failed, so nothing was counted.")
-    return dict(read_dump(path, library) for path in folder.glob("dump.*"))
+    return dict(read_dump(path, library, program) for path in folder.glob("dump.*"))
 
 
 def print_functions(cost):
@@ -102,12 +105,13 @@ def main():
     names = [name for name in LIMITS if any(fnmatch.fnmatch(name, pattern) for pattern in arguments.cases)]
     build = arguments.build.resolve()
     library = (arguments.library or build / "libinterop.so").resolve()
-    for path in (build / "tests/cost/cost_operations", library):
+    program = build / "tests/cost/cost_operations"
+    for path in (program, library):
         if not path.is_file():
             parser.error(f"there is no file {path}; `cmake --build --preset release` builds the default one")
 
     with tempfile.TemporaryDirectory() as folder:
-        costs = measure(names, build, library, Path(folder))
+        costs = measure(program, names, build, library, Path(folder))
     print(f"{'case':22} {'library':>8} {'limit':>6} {'libc':>6}")
     failed = False
     for name in names:

@@ -22,15 +22,14 @@ private:
 
 namespace detail {
 
-/* A std::array holds its elements. Others with data(), such as spans, hold an address. */
-template <class T, class = void> inline constexpr bool is_host_view = false;
+/* Ours, std::span and their kin. A std::array holds its elements, and has no element_type. */
+template <class T, class = void> inline constexpr bool is_span = false;
 template <class T>
-inline constexpr bool is_host_view<T, std::void_t<decltype(*std::declval<T &>().data()), decltype(T().size())>> =
-    std::is_same_v<decltype(std::declval<T &>().data()), decltype(std::declval<const T &>().data())>;
+inline constexpr bool is_span<T, std::void_t<typename T::element_type, decltype(std::declval<T &>().data())>> = true;
 
 template <class T, class = void> struct argument {
-  static constexpr bool is_address = std::is_pointer_v<std::decay_t<T>> || std::is_null_pointer_v<T> ||
-                                     std::is_member_pointer_v<T> || is_host_view<T>;
+  static constexpr bool is_address =
+      std::is_pointer_v<std::decay_t<T>> || std::is_null_pointer_v<T> || std::is_member_pointer_v<T> || is_span<T>;
   static_assert(!is_address, "interop: a pointer, an array or a span can't be a kernel's argument, since nothing would "
                              "order or move its memory; make a buffer with wrap() or make_buffer()");
   static_assert(is_address || std::is_trivially_copyable_v<T>,

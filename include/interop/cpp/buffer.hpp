@@ -66,7 +66,9 @@ public:
       : handle(detail::create_buffer(home, count.value, sizeof(T), flags), ownership::transfer) {}
   /** The same buffer, only to be read. */
   template <class Mutable, std::enable_if_t<std::is_same_v<const Mutable, T> && !std::is_const_v<Mutable>, int> = 0>
-  buffer(const buffer<Mutable> &other) noexcept : handle(other) {}
+  buffer(buffer<Mutable> other) noexcept : returns_memory_(other.returns_memory_) {
+    handle::operator=(std::move(other));
+  }
 
   /** Another reference to the same buffer. */
   buffer(const buffer &other) noexcept : handle(other) {}

@@ -48,7 +48,7 @@ template <class Queue, class Function> int run_callback(interop_queue *object, F
  * have been accepted. So the submitter keeps this shell until it has seen what happened to the function. */
 template <class Function> class closure {
 public:
-  template <class Source> closure(std::in_place_t, Source &&source) : function(std::forward<Source>(source)) {}
+  template <class Source> closure(std::in_place_t, Source &&given_) : function(std::forward<Source>(given_)) {}
   closure(const closure &) = delete;
   closure &operator=(const closure &) = delete;
 

@@ -6,6 +6,7 @@
 
 #include <interop/cpp/error.hpp>
 
+#include <cstddef>
 #include <string_view>
 #include <type_traits>
 

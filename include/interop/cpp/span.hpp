@@ -27,6 +27,9 @@ template <class T> T *typed_pointer(void *address) {
 /** Contiguous elements on the host, which it doesn't own. C++17 has no std::span. */
 template <class T> class span {
 public:
+  /** The type of the elements. */
+  using element_type = T;
+
   /** No elements. */
   span() noexcept = default;
   /** `count` elements at `first`. */

@@ -57,12 +57,11 @@ template <class T> T &first_element(const buffer<T> &);
 template <class T> T &first_element(const buffer_use<T> &);
 template <class Use> using element_in = std::remove_reference_t<decltype(first_element(std::declval<Use>()))>;
 
-template <class Buffer> using if_buffer = typename std::decay_t<Buffer>::element_type;
-
 template <class T, class = void> inline constexpr bool is_buffer_or_use = false;
 template <class T> inline constexpr bool is_buffer_or_use<T, std::void_t<element_in<T>>> = true;
 
 template <class T> inline constexpr bool is_bare_buffer = std::is_base_of_v<handle<interop_buffer>, std::decay_t<T>>;
+template <class T> using if_buffer = std::enable_if_t<is_bare_buffer<T>>;
 
 /* A bare buffer is read and written, as far as its type allows. */
 template <class T> uint32_t access_of(const buffer<T> &) noexcept { return full_access<T>; }
