@@ -31,8 +31,8 @@ STABLE_HEADERS = [header for header in HEADERS if not header.startswith("experim
 C_COMPILERS = [["gcc", "-xc", "-std=c11"], ["clang", "-xc", "-std=c11"]]
 COMPILERS = [*C_COMPILERS, ["g++", "-xc++", "-std=c++11"], ["clang++", "-xc++", "-std=c++11"]]
 
-_include_flags = [f"-I{ROOT}/include", f"-I{GENERATED_HEADERS}"]
-_include_flags += [f"-idirafter{folder}" for folder in _settings["vendor_headers"].split(";") if folder]
+INCLUDE_FLAGS = [f"-I{ROOT}/include", f"-I{GENERATED_HEADERS}"]
+INCLUDE_FLAGS += [f"-idirafter{folder}" for folder in _settings["vendor_headers"].split(";") if folder]
 
 
 def run(*command, **options):
@@ -43,7 +43,7 @@ def run(*command, **options):
 
 
 def compile_text(compiler, text, *flags):
-    return run(*compiler, "-fsyntax-only", *_include_flags, *flags, "-", input=text)
+    return run(*compiler, "-fsyntax-only", *INCLUDE_FLAGS, *flags, "-", input=text)
 
 
 def including(*headers):

@@ -142,9 +142,8 @@ public:
   template <class... Arguments>
   __attribute__((always_inline)) void launch(const kernel &entry, const range &items,
                                              const Arguments &...arguments) const {
-    entry.signature_.require(entry.get(), detail::signature<Arguments...>, sizeof...(Arguments));
     const auto submit = [&](size_t count, const interop_arg *args) {
-      return interop_queue_launch(get(), entry.get(), &items.get(), count, args);
+      return entry.signature_.launch(get(), entry.get(), &items.get(), count, args, detail::signature<Arguments...>);
     };
     check(detail::with_args(submit, arguments...));
   }

@@ -105,16 +105,23 @@ public:
     return *this;
   }
 
-  void require(const interop_kernel *kernel, const argument_type *arguments, size_t count) const {
-    if (passed() != arguments) compare(kernel, arguments, count);
+  interop_status launch(interop_queue *queue, interop_kernel *kernel, const interop_range *range, size_t count,
+                        const interop_arg *args, const argument_type *types) const {
+    if (passed() == types) return interop_queue_launch(queue, kernel, range, count, args);
+    return compare_and_launch(queue, kernel, range, count, args, types);
   }
 
 private:
   const argument_type *passed() const noexcept { return __atomic_load_n(&passed_, __ATOMIC_RELAXED); }
 
-  __attribute__((cold)) void compare(const interop_kernel *kernel, const argument_type *arguments, size_t count) const {
-    compare_signature(kernel, arguments, count);
-    __atomic_store_n(&passed_, arguments, __ATOMIC_RELAXED);
+  /* It launches too, so that the usual path keeps no register across a call. */
+  __attribute__((cold, noinline)) interop_status compare_and_launch(interop_queue *queue, interop_kernel *kernel,
+                                                                    const interop_range *range, size_t count,
+                                                                    const interop_arg *args,
+                                                                    const argument_type *types) const {
+    compare_signature(kernel, types, count);
+    __atomic_store_n(&passed_, types, __ATOMIC_RELAXED);
+    return interop_queue_launch(queue, kernel, range, count, args);
   }
 
   mutable const argument_type *passed_ = nullptr;
