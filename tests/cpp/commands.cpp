@@ -80,12 +80,14 @@ Test(launches, only_const_elements_or_read_make_a_use_read_only) {
   const interop::queue queue = new_queue();
   const interop::kernel saxpy = new_kernel(queue, "saxpy");
   const interop::buffer<float> x{queue, 1}, y{queue, 1};
+  queue.fill(x, 1);
+  queue.fill(y, 0);
   const auto host = interop::read(x).map();
   queue.launch(saxpy, interop::range{1}, 1.0f, interop::read(x), y);
   queue.launch(saxpy, interop::range{1}, 1.0f, x.as<const float>(), y);
   ASSERT_THROWS(INVALID_STATE, "map", queue.launch(saxpy, interop::range{1}, 1.0f, x, y));
   ASSERT_THROWS(INVALID_STATE, "map", queue.launch(saxpy, interop::range{1}, 1.0f, interop::write(x), y));
-  queue.wait();
+  CHECK(y.map()[0] == 2 && host[0] == 1);
 }
 
 Test(launches, ranges_groups_and_local_memory) {
@@ -272,7 +274,7 @@ Test(graphs, one_holds_its_commands_and_captures) {
   const auto x = buffer_of(queue, {0});
   interop::graph graph = queue.record([&] {
     queue.launch(new_kernel(queue, "add"), interop::range{1}, x, 2);
-    queue.native_command(counted_lambda());
+    queue.native_command(counted_lambda(), interop::buffer<std::byte>{queue, 1 << 20});
     CHECK(runs == 0);
   });
   for (int i = 0; i < 3; i++) queue.replay(graph);

@@ -136,19 +136,19 @@ Test(native, a_refused_cl_mem_stays_the_callers) {
   const interop::queue queue = new_queue();
   cl_mem raw =
       CL(clCreateBuffer)(get_native<backend::opencl>(queue.context()), CL_MEM_READ_WRITE, 12, nullptr, nullptr);
-  const auto references = [&] {
+  const auto references = [](cl_mem memory) {
     cl_uint count = 0;
-    CHECK(CL(clGetMemObjectInfo)(raw, CL_MEM_REFERENCE_COUNT, sizeof count, &count, nullptr) == CL_SUCCESS);
+    CHECK(CL(clGetMemObjectInfo)(memory, CL_MEM_REFERENCE_COUNT, sizeof count, &count, nullptr) == CL_SUCCESS);
     return count;
   };
   CHECK(CL(clRetainMemObject)(raw) == CL_SUCCESS);
   ASSERT_THROWS(INVALID_ARGUMENT, "whole elements",
                 interop::make_buffer<backend::opencl, double>(raw, queue, ownership::transfer));
   queue.wait();
-  CHECK(references() == 2);
+  CHECK(references(raw) == 2);
   CHECK(interop::make_buffer<backend::opencl, float>(raw, queue, ownership::transfer).size() == 3);
   queue.wait();
-  CHECK(references() == 1 && CL(clReleaseMemObject)(raw) == CL_SUCCESS);
+  CHECK(references(raw) == 1 && CL(clReleaseMemObject)(raw) == CL_SUCCESS);
 }
 #endif
 

@@ -196,6 +196,8 @@ Test(buffers, wrapped_memory_has_the_result_when_its_wrapper_ends) {
     queue.copy(out, in);
   }
   CHECK(second[2] == 3);
+  ints none;
+  CHECK(interop::wrap(none).size() == 0);
 }
 
 /* Here the last release is the lambda's, on the queue's thread, and so it can't be what waits. */

@@ -99,7 +99,7 @@ class signature_check {
 public:
   signature_check() noexcept = default;
   signature_check(const signature_check &other) noexcept : passed_(other.passed()) {}
-  // NOLINTNEXTLINE(cert-oop54-cpp): it is one word, so assigning it to itself is harmless.
+  // NOLINTNEXTLINE(bugprone-unhandled-self-assignment,cert-oop54-cpp): harmless, for one word.
   signature_check &operator=(const signature_check &other) noexcept {
     passed_ = other.passed();
     return *this;
