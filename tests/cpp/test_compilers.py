@@ -37,6 +37,7 @@ MISUSES = [
     ("q.copy(c, x)", "q.copy(x, c), q.copy_box(x, {}, c, {}, {1})", "const elements can't be written"),
     ("q.copy(x, x.as<int>())", "q.copy(x, x.as<float>())", "no matching"),
     ("q.write(x, std::vector<float>(3))", "q.write(x, v), q.read(x, array)", "no matching"),
+    ("q.write(x, c.map())", "[&](const mapping<float> &m) { q.write(x, m); }(x.map())", "deleted"),
     ("wrap(std::vector<float>(3))", "wrap(pointer, n)", "no matching"),
     ("c.as<float>()", "c.as<const int>()", "can't make const elements writable"),
     ("read(x).map()[0] = 1", "x.map()[0] = 1", "read-only|const"),

@@ -7,6 +7,8 @@
 
 namespace interop {
 
+template <class T> class mapping;
+
 namespace detail {
 
 template <class Container> using element_of = std::remove_pointer_t<decltype(std::data(std::declval<Container &>()))>;
@@ -40,6 +42,8 @@ public:
   /** The same elements, as const ones. */
   template <class Mutable, detail::if_same_or_const<Mutable, T> = 0>
   span(const span<Mutable> &other) noexcept : data_(other.data()), size_(other.size()) {}
+  /** A temporary map would end before its elements are used. */
+  template <class Mapped> span(mapping<Mapped> &&) = delete;
 
   T *data() const noexcept { return data_; }                          /**< The first element. */
   size_t size() const noexcept { return size_; }                      /**< The number of elements. */
