@@ -66,6 +66,20 @@ int to_address(PyObject *number, void *address);
 /* Drivers' text isn't always UTF-8. NULL gives None. */
 PyObject *text_to_python(const char *text);
 
+/* addresses.c */
+
+struct address {
+  uintptr_t data;
+  unsigned dtype_bit;
+  int device;
+  void *stream; /* the framework's current one */
+};
+/* `finder` is the type's table of DLPack functions, or a Python function that gives those four numbers. False, perhaps
+ * with an exception, unless the array is contiguous, writable and on a CUDA device. */
+bool address_find(PyObject *array, PyObject *finder, struct address *address);
+/* Numbers the common dtypes from 0. Any other is 63. */
+unsigned dtype_bit(unsigned code, size_t bytes);
+
 /* tensors.c */
 
 /* The table behind a type's `__dlpack_c_exchange_api__`. NULL, with no exception, if it has none that we know. */

@@ -1,6 +1,6 @@
 /* Launches with no Python code in between, if every argument is plainly right: a Buffer, a scalar, or a framework's
- * tensor whose current stream is the queue's. Anything else is declined, and _launch.py then names the fault or brings
- * the arguments into a form that is taken here. */
+ * array whose current stream the queue is ordered with. Anything else is declined, and _launch.py then names the fault
+ * or brings the arguments into a form that is taken here. */
 #include "core.h"
 
 #include <math.h>
@@ -14,23 +14,17 @@ struct parameter {
 };
 enum { USE_LOCAL = 16, USE_VALUE = 32 };
 
-/* Launches with more scalars or tensors than this are left to Python. */
-enum { MOST_CONVERTED = 64 };
-
 static PyTypeObject *buffer_type, *numpy_scalar_type;
-static PyObject *exchanges; /* for each type of tensor that may come this way, its table of functions */
-static struct { PyObject *handle, *dtype_bit, *parameters, *stream; } names;
+static PyObject *finders; /* for address_find, by the type of array */
+static struct { PyObject *handle, *dtype_bit, *parameters; } names;
 
 struct launch {
-  PyObject *queue;
-  size_t count, held_count, scalar_count, tensor_count;
+  size_t count, held_count;
+  bool has_arrays;
+  struct address first_array; /* the others have the same device and stream */
   interop_arg args[INTEROP_MAX_ARGS];
+  uint64_t values[INTEROP_MAX_ARGS];
   PyObject *held[INTEROP_MAX_ARGS + 3];
-  uint64_t scalars[MOST_CONVERTED];
-  struct {
-    DLManagedTensorVersioned *managed;
-    interop_arg *arg;
-  } tensors[MOST_CONVERTED];
 };
 
 /* Lends an attribute until the launch has ended, whatever other threads do meanwhile. */
@@ -40,10 +34,7 @@ static PyObject *hold(struct launch *launch, PyObject *object, PyObject *name) {
   return value;
 }
 
-static uint64_t dtype_bit(unsigned code, size_t bytes) {
-  const bool is_listed = code <= kDLBool && bytes > 0 && bytes <= 16 && !(bytes & (bytes - 1));
-  return (uint64_t)1 << (is_listed ? 5 * code + (unsigned)__builtin_ctzl(bytes) : 63);
-}
+static bool takes(const struct parameter *parameter, unsigned long bit) { return parameter->dtypes >> (bit & 63) & 1; }
 
 static bool read_sizes(PyObject *object, size_t sizes[3], uint32_t *dimensions) {
   const bool is_tuple = PyTuple_CheckExact(object);
@@ -92,64 +83,35 @@ static bool copy_numpy_scalar(PyObject *scalar, const struct parameter *paramete
   if (is_number) memcpy(bits, view.buf, *size);
   PyBuffer_Release(&view);
   return is_number && parameter->kind != '*' && parameter->kind != 'l' &&
-         parameter->dtypes & dtype_bit(kind == 'f'   ? kDLFloat
-                                       : kind == 'i' ? kDLInt
-                                                     : kDLUInt,
-                                       *size) &&
+         takes(parameter, dtype_bit(kind == 'f'   ? kDLFloat
+                                    : kind == 'i' ? kDLInt
+                                                  : kDLUInt,
+                                    *size)) &&
          (parameter->kind == '?' || parameter->kind == kind || !(*bits >> (8 * *size - 1)));
 }
 
-/* PyTorch negates the imaginary part of a conjugate in name only. That is contiguous if it has one element. */
-static bool is_negated(PyObject *array) {
-  PyObject *answer = PyObject_CallMethod(array, "is_neg", NULL);
-  PyErr_Clear();
-  Py_XDECREF(answer);
-  return answer == Py_True;
-}
-
-static bool is_plain(PyObject *array, const DLTensor *tensor) {
-  int64_t step = 1;
-  for (int32_t i = tensor->ndim; i-- > 0; step *= tensor->shape[i])
-    if (tensor->strides && tensor->shape[i] != 1 && tensor->strides[i] != step) return false;
-  return step > 1 || !is_negated(array);
-}
-
-/* The queue's `_stream` is None, or its CUDA device's number and its stream. */
-static bool is_on_stream(const struct launch *launch, const DLPackExchangeAPI *exchange, DLDevice device) {
-  PyObject *place = PyObject_GetAttr(launch->queue, names.stream);
-  void *current;
-  const bool is_same = place && PyTuple_CheckExact(place) && device.device_type == kDLCUDA &&
-                       PyLong_AsLong(PyTuple_GetItem(place, 0)) == device.device_id &&
-                       exchange->current_work_stream(kDLCUDA, device.device_id, &current) == 0 &&
-                       PyLong_AsVoidPtr(PyTuple_GetItem(place, 1)) == current;
-  Py_XDECREF(place);
-  return is_same;
-}
-
-/* Like the framework's own kernels, ours then needs no event, and needn't keep the tensor until it has run. A complex
- * tensor may be conjugated in name only, which Python asks about. */
-static bool add_tensor(struct launch *launch, PyObject *array, const struct parameter *parameter, interop_arg *arg) {
-  PyObject *table = PyDict_GetItem(exchanges, (PyObject *)Py_TYPE(array));
-  const DLPackExchangeAPI *exchange = table ? tensor_find_exchange(table) : NULL;
-  DLManagedTensorVersioned *managed;
-  if (!exchange || launch->tensor_count == MOST_CONVERTED || interpreter_is_in_callback() ||
-      exchange->managed_tensor_from_py_object_no_sync(array, &managed) != 0)
-    return false;
-  launch->tensors[launch->tensor_count].managed = managed;
-  launch->tensors[launch->tensor_count++].arg = arg;
-  const DLTensor *tensor = &managed->dl_tensor;
-  return managed->flags == 0 && tensor->data && tensor->dtype.lanes == 1 && tensor->dtype.code != kDLComplex &&
-         parameter->dtypes & dtype_bit(tensor->dtype.code, tensor->dtype.bits / 8U) && is_plain(array, tensor) &&
-         is_on_stream(launch, exchange, tensor->device);
+/* The stream orders the kernel with the framework's work, and with its reuse of the memory. So like the framework's own
+ * kernels, ours needs only the address. */
+static bool add_address(struct launch *launch, PyObject *array, const struct parameter *parameter, interop_arg *arg) {
+  PyObject *finder = PyDict_GetItem(finders, (PyObject *)Py_TYPE(array));
+  struct address address;
+  if (!finder || interpreter_is_in_callback() || !address_find(array, finder, &address)) return false;
+  if (!launch->has_arrays) launch->first_array = address;
+  launch->has_arrays = true;
+  uint64_t *value = &launch->values[arg - launch->args];
+  *value = address.data;
+  *arg = interop_arg_value(value, sizeof *value);
+  return takes(parameter, address.dtype_bit) && address.device == launch->first_array.device &&
+         address.stream == launch->first_array.stream;
 }
 
 static bool add_array(struct launch *launch, PyObject *array, uint32_t access, const struct parameter *parameter,
                       interop_arg *arg) {
   *arg = interop_arg_buffer(NULL, access);
   if (parameter->kind != '*' && parameter->kind != '?') return false;
-  if (!PyObject_TypeCheck(array, buffer_type)) return add_tensor(launch, array, parameter, arg);
+  if (!PyObject_TypeCheck(array, buffer_type)) return add_address(launch, array, parameter, arg);
   PyObject *handle = hold(launch, array, names.handle), *bit = handle ? PyObject_GetAttr(array, names.dtype_bit) : NULL;
-  const bool suits = bit && parameter->dtypes >> (PyLong_AsLong(bit) & 63) & 1;
+  const bool suits = bit && takes(parameter, PyLong_AsUnsignedLong(bit));
   Py_XDECREF(bit);
   return suits && (arg->data = handle_get(KIND_BUFFER, handle));
 }
@@ -171,8 +133,7 @@ static bool add(struct launch *launch, PyObject *object, const struct parameter 
   const bool is_number = PyFloat_CheckExact(object) || PyLong_CheckExact(object);
   if (!is_number && (Py_IS_TYPE(object, buffer_type) || !PyObject_TypeCheck(object, numpy_scalar_type)))
     return add_array(launch, object, INTEROP_READ_WRITE, parameter, arg);
-  if (launch->scalar_count == MOST_CONVERTED) return false;
-  uint64_t *bits = &launch->scalars[launch->scalar_count++];
+  uint64_t *bits = &launch->values[arg - launch->args];
   *arg = interop_arg_value(bits, parameter->size);
   return is_number ? convert_number(object, parameter, bits) : copy_numpy_scalar(object, parameter, bits, &arg->size);
 }
@@ -192,55 +153,54 @@ static bool add_all(struct launch *launch, PyObject *arguments, PyObject *parame
   return true;
 }
 
-static interop_status submit(struct launch *launch, interop_queue *queue, interop_kernel *kernel,
-                             const interop_range *range) {
-  DLManagedTensorVersioned borrowed[MOST_CONVERTED];
-  interop_buffer *buffers[MOST_CONVERTED];
-  interop_status status = INTEROP_OK;
-  size_t count = 0;
-  for (; status == INTEROP_OK && count < launch->tensor_count; count++) {
-    borrowed[count] = *launch->tensors[count].managed;
-    borrowed[count].deleter = NULL;
-    buffers[count] = NULL;
-    status = interop_buffer_from_dlpack(queue, &borrowed[count], &buffers[count]);
-    launch->tensors[count].arg->data = buffers[count];
-  }
-  if (status == INTEROP_OK) status = interop_queue_launch(queue, kernel, range, launch->count, launch->args);
-  while (count > 0) interop_buffer_release(buffers[--count]);
-  return status;
+/* `place` is None, or a CUDA device's number and a stream. */
+static bool is_at(const struct address *array, PyObject *place) {
+  return PyTuple_CheckExact(place) && PyLong_AsLong(PyTuple_GetItem(place, 0)) == array->device &&
+         PyLong_AsVoidPtr(PyTuple_GetItem(place, 1)) == array->stream;
 }
 
-/* (queue, kernel, size, group, arguments, is_checked) */
+/* The framework's next work would overtake a launch that is still in the backlog. */
+static interop_status submit(const struct launch *launch, interop_queue *queue, interop_kernel *kernel,
+                             const interop_range *range) {
+  const interop_status status = interop_queue_launch(queue, kernel, range, launch->count, launch->args);
+  return status == INTEROP_OK && launch->has_arrays ? interop_queue_flush(queue) : status;
+}
+
+/* Takes (queue, kernel, size, group, arguments, place), where a `place` of True says that Python has checked the
+ * arguments. Gives whether it has launched, or else the arrays' place if only that stood in the way. */
 static PyObject *try_launch(__attribute__((unused)) PyObject *module, PyObject *const *args, Py_ssize_t count) {
   if (count != 6) return PyErr_Format(PyExc_TypeError, "launch takes 6 arguments");
   struct launch launch;
-  launch.queue = args[0];
-  launch.count = launch.held_count = launch.scalar_count = launch.tensor_count = 0;
+  launch.count = launch.held_count = 0;
+  launch.has_arrays = false;
   interop_range range = {0};
   interop_queue *queue;
   interop_kernel *kernel;
-  PyObject *handle, *parameters = NULL;
+  PyObject *handle, *parameters = NULL, *result;
   const bool is_taken = (handle = hold(&launch, args[0], names.handle)) && (queue = handle_get(KIND_QUEUE, handle)) &&
                         (handle = hold(&launch, args[1], names.handle)) && (kernel = handle_get(KIND_KERNEL, handle)) &&
                         (args[5] == Py_True || (parameters = hold(&launch, args[1], names.parameters))) &&
                         read_range(args[2], args[3], &range) && add_all(&launch, args[4], parameters);
-  if (!is_taken) PyErr_Clear();
-  const bool has_failed = is_taken && !SUCCEEDS(submit(&launch, queue, kernel, &range));
-  for (size_t i = 0; i < launch.tensor_count; i++)
-    if (launch.tensors[i].managed->deleter) launch.tensors[i].managed->deleter(launch.tensors[i].managed);
+  if (!is_taken) {
+    if (PyErr_Occurred() && PyErr_ExceptionMatches(PyExc_Exception)) PyErr_Clear(); /* but not Ctrl-C */
+    result = PyErr_Occurred() ? NULL : Py_NewRef(Py_False);
+  } else if (launch.has_arrays && !is_at(&launch.first_array, args[5])) {
+    result = Py_BuildValue("iN", launch.first_array.device, PyLong_FromVoidPtr(launch.first_array.stream));
+  } else {
+    result = SUCCEEDS(submit(&launch, queue, kernel, &range)) ? Py_NewRef(Py_True) : NULL;
+  }
   for (size_t i = 0; i < launch.held_count; i++) Py_DECREF(launch.held[i]);
-  return has_failed ? NULL : PyBool_FromLong(is_taken);
+  return result;
 }
 
 FUNCTION(set_launch_types) {
   if (!PyArg_ParseTuple(args, "O!O!O!", &PyType_Type, &buffer_type, &PyType_Type, &numpy_scalar_type, &PyDict_Type,
-                        &exchanges))
+                        &finders))
     return NULL;
   Py_INCREF(args);
   if (!(names.handle = PyUnicode_InternFromString("_handle")) ||
       !(names.dtype_bit = PyUnicode_InternFromString("_dtype_bit")) ||
-      !(names.parameters = PyUnicode_InternFromString("_packed_parameters")) ||
-      !(names.stream = PyUnicode_InternFromString("_stream")))
+      !(names.parameters = PyUnicode_InternFromString("_packed_parameters")))
     return NULL;
   Py_RETURN_NONE;
 }

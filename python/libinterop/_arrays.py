@@ -14,8 +14,8 @@ from ._errors import ArgumentError, Error
 CPU, CUDA, CUDA_HOST, OPENCL, CUDA_MANAGED = 1, 2, 3, 4, 13
 HOST = (CPU, 0)
 
-# The types of tensor that launch.c converts by itself, with their tables of functions.
-exchanges: dict[type, object] = {}
+# The types of array that launch.c takes by itself, each with the means for addresses.c to find one's address.
+finders: dict[type, object] = {}
 
 
 @dataclass(slots=True)
@@ -100,7 +100,7 @@ def _from_exchange(thing: object) -> Array | None:
     array = found and _from_capsule(*found)
     if array is None or (array.place != HOST and array.queue is None):
         return None
-    exchanges[type(thing)] = table
+    finders[type(thing)] = table
     return array
 
 
@@ -120,8 +120,18 @@ def _from_cuda_interface(thing: Any, interface: dict[str, Any], near: "_queue.Qu
     queue = _streams.cuda_queue(number, stream or 0)
     cupy = sys.modules.get("cupy")
     is_cupy = cupy is not None and isinstance(thing, cupy.ndarray)
+    if is_cupy:
+        finders[type(thing)] = _find_cupy_address
     start = (address or 0) - layout.origin
     return Array(thing, layout, (CUDA, number), 0, start, is_read_only, queue, stream is not None, is_cupy)
+
+
+def _find_cupy_address(array: Any) -> tuple[int, int, int, int] | None:  # noqa: ANN401
+    if not array.flags.c_contiguous or not array.size:
+        return None
+    data = array.data
+    stream = sys.modules["cupy"].cuda.get_current_stream(data.device_id).ptr
+    return data.ptr, _dtypes.from_numpy(array.dtype).bit, data.device_id, stream
 
 
 def _from_dlpack(thing: Any, near: "_queue.Queue | None") -> Array:  # noqa: ANN401

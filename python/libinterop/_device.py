@@ -58,7 +58,7 @@ class Device:
     @property
     def context(self) -> "Context":
         """The default context, which on CUDA is the primary one."""
-        return context_of(_core.device_context(self._handle), self)
+        return context_of(_core.device_context(self._handle), self, True)
 
     def __reduce__(self) -> tuple[Callable[..., Any], tuple[str]]:
         return _unpickle, (self.selector,)
@@ -73,6 +73,7 @@ class Context(_checks.Unpicklable):
     device: Device
     """Its first device."""
     _handle: _core.Handle
+    _is_default: bool
 
     def __init__(self) -> None:
         raise TypeError("use Device.context, Queue.context or Context.borrow")
@@ -84,7 +85,7 @@ class Context(_checks.Unpicklable):
         if known := _opencl_contexts.get(native):
             return known
         made = _core.native_make(_natives.CONTEXT, native, handle, device._handle)
-        return context_of(made, device_of(_core.context_first_device(made)))
+        return context_of(made, device_of(_core.context_first_device(made)), False)
 
     @property
     def native(self) -> int:
@@ -111,9 +112,9 @@ def _unpickle(selector: str) -> Device:
     return _devices.get(selector) or Device(selector)
 
 
-def context_of(handle: _core.Handle, device: Device) -> Context:
+def context_of(handle: _core.Handle, device: Device, is_default: bool) -> Context:
     context = object.__new__(Context)
-    context._handle, context.device = handle, device
+    context._handle, context.device, context._is_default = handle, device, is_default
     return _opencl_contexts.setdefault(context.native, context) if device.backend == "opencl" else context
 
 

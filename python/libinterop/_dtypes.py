@@ -19,7 +19,7 @@ class Element(NamedTuple):
     name: str
     size: int
     code: int | None  # DLPack's
-    bit: int  # as from dtype_bit in launch.c
+    bit: int  # as from dtype_bit in addresses.c
     on_host: np.dtype[Any]
 
     @property

@@ -101,6 +101,24 @@ def launch(queue: "Queue", kernel: Kernel, size: object, group: object, args: tu
         queue._graph._kernels.add(kernel)
 
 
+def launch_beside(
+    queue: "Queue", place: tuple[int, int], kernel: Kernel, size: object, group: object, args: tuple[object, ...]
+) -> bool:
+    """For arrays that launch.c would take on another stream. Joins the queue to that stream before and after."""
+    if not queue._is_in_primary_context or queue.device.index != place[0]:
+        return False
+    other = _streams.cuda_queue(*place)
+    if place[1] == 0 and other is not queue:
+        queue._legacy_queue = other  # saves wrapping it each time, and it can't be destroyed
+    if other is not queue and (_streams.is_capturing(other) or (queue._stream and _streams.is_capturing(queue))):
+        return False
+    _core.queue_depend_on(queue._handle, _core.queue_record_event(other._handle))
+    is_launched = _core.launch(queue, kernel, size, group, args, place) is True
+    _core.queue_depend_on(other._handle, _core.queue_record_event(queue._handle))
+    _core.queue_flush(other._handle)
+    return is_launched
+
+
 def _find_capture(queue: "Queue", operands: list[_operands.Operand]) -> "Queue | None":
     """While a framework captures its stream, a kernel on its arrays belongs in that graph, whatever its queue."""
     for operand in operands:
@@ -110,4 +128,4 @@ def _find_capture(queue: "Queue", operands: list[_operands.Operand]) -> "Queue |
     return None
 
 
-_core.set_launch_types(_buffer.Buffer, np.generic, _arrays.exchanges)
+_core.set_launch_types(_buffer.Buffer, np.generic, _arrays.finders)

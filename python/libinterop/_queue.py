@@ -23,6 +23,8 @@ class Queue(_checks.Unpicklable):
     _stream: tuple[int, int] | None  # the CUDA device's number and the stream, once other code knows that
     _graph: Graph | None  # that is being recorded
     _failures: list[CallbackFailure]
+    _is_in_primary_context: bool
+    _legacy_queue: "Queue"
 
     def __init__(
         self,
@@ -43,6 +45,7 @@ class Queue(_checks.Unpicklable):
     def _set_up(self, handle: _core.Handle, device: Device, context: Context) -> None:
         self._handle, self._stream, self._graph, self._failures = handle, None, None, []
         self.device, self.context, self.backend = device, context, device.backend
+        self._is_in_primary_context = self.backend == "cuda" and context._is_default
         if self.backend != "cuda":
             _exit.queues.add(self)
 
@@ -74,7 +77,8 @@ class Queue(_checks.Unpicklable):
         array or Buffer is read and written. The call waits only if it has arrays in the host's memory.
         """
         try:
-            if self._graph is None and _launch_at_once(self, kernel, size, group, args, False):
+            outcome = self._graph is None and _launch_at_once(self, kernel, size, group, args, self._stream)
+            if outcome is True or (outcome and _launch.launch_beside(self, outcome, kernel, size, group, args)):
                 return
         except Error as error:
             # After a refusal nothing has happened, and the other path knows more about the arguments.

@@ -64,7 +64,7 @@ def _find_or_wrap(native: int, owner: object, device: Device, context: Context |
     device = device_of(_core.queue_device(handle)) if device.backend == "opencl" else device
     if context is None:
         own_context = _core.queue_context(handle)
-        context = context_of(own_context, device)
+        context = context_of(own_context, device, device.backend != "opencl")
         if context._handle is not own_context:
             handle = _make(native, device, context, ordinal)
     # OpenCL's handles are retained, and PyTorch never destroys a stream.
@@ -88,7 +88,7 @@ def _make(native: int, device: Device, context: Context | None, ordinal: int) ->
 
 def is_capturing(queue: "_queue.Queue") -> bool:
     try:
-        queue.record_event().query()
+        _core.event_query(_core.queue_record_event(queue._handle))
     except Error as error:
         return error.status == Status.UNSUPPORTED
     return False
