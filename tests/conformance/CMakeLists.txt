@@ -30,6 +30,7 @@ if(TARGET opencl_quirks)
   add_dependencies(conformance opencl_quirks)
   set(with_quirks ENVIRONMENT OPENCL_LAYERS=$<TARGET_FILE:opencl_quirks> INTEROP_DEVICE=opencl:cpu)
   interop_add_test(conformance_opencl_quirks conformance ARGS --batch opencl_failure/* ${with_quirks} LABELS sanitize)
+  interop_add_test(conformance_opencl_build_quirks conformance ARGS --batch programs/find_kernels* ${with_quirks})
   interop_add_test(conformance_opencl_hidden_failures conformance ARGS --batch opencl_failure/* ${with_quirks}
                    QUIRKS_HIDE_FAILURES=1 LABELS sanitize)
 endif()

@@ -58,6 +58,20 @@ TEST(programs, find_kernels_that_are_named_like_built_in_functions_and_list_them
   INVALID("no kernel with the name \"leap\"", interop_kernel_create(empty, "leap", &missing));
 }
 
+TEST(programs, find_kernels_beside_one_without_parameters) {
+  static const char source[] =
+      "INTEROP_KERNEL void without_parameters(void) {}\n"
+      "INTEROP_KERNEL void add(INTEROP_GLOBAL uint32_t *x, uint32_t value) { x[interop_global_id(0)] += value; }\n";
+  OWNED(program) program = build_text(test_context(), INTEROP_FORMAT_PORTABLE, source, NULL);
+  OWNED(kernel) bare = kernel_of(program, "without_parameters");
+  OWNED(kernel) add = kernel_of(program, "add");
+  OWNED(queue) queue = test_queue();
+  OWNED(buffer) x = test_buffer(queue, WORDS, 0);
+  ASSERT_OK(interop_queue_launch(queue, bare, &(interop_range){.dimensions = 1, .global = {7}}, 0, NULL));
+  ASSERT_OK(test_launch(queue, add, x, 6));
+  ASSERT_FILLED(queue, x, 6);
+}
+
 /* From malloc, with no byte to spare. */
 static unsigned char *binary_of(interop_program *program, size_t *size) {
   size_t again = 0;

@@ -62,6 +62,7 @@ interop_status opencl_options_create(const struct module *module, const struct s
     return FAIL_NO_MEMORY();
   }
   (void)sprintf(options->text, "%s%s%s", source->format < INTEROP_FORMAT_SPIRV ? describe : "", precision, quirks);
+  options->without_description = options->text + (source->format < INTEROP_FORMAT_SPIRV ? strlen(describe) : 0);
   append_words(options, source->options, opencl_device_of(module->places)->misreads_quoted_folders);
   return INTEROP_OK;
 }

@@ -6,6 +6,7 @@
 
 struct opencl_options {
   char *text;
+  const char *without_description; /* the end of `text`, which doesn't ask for argument information */
   size_t folder_count;
   int *folders; /* descriptors that `text` names, so they stay open during the build */
 };

@@ -81,11 +81,21 @@ static void renumber_lines(char *log, const char *file, size_t added_lines) {
   }
 }
 
+/* Asked for argument information, NVIDIA's compiler writes broken PTX for a kernel that has no parameters. */
+static bool has_tripped_on_empty_list(const char *log) {
+  return log && strstr(log, "ptxas") && strstr(log, "Parsing error near '}'");
+}
+
 static interop_status build_program(struct module *module, const struct source *source, cl_program program) {
   struct opencl_options options;
   TRY(opencl_options_create(module, source, &options));
-  const cl_int code = cl.BuildProgram(program, 0, NULL, options.text, NULL, NULL);
+  cl_int code = cl.BuildProgram(program, 0, NULL, options.text, NULL, NULL);
   module->log = read_log(module, program);
+  if (code == CL_BUILD_PROGRAM_FAILURE && has_tripped_on_empty_list(module->log)) {
+    free(module->log);
+    code = cl.BuildProgram(program, 0, NULL, options.without_description, NULL, NULL);
+    module->log = read_log(module, program);
+  }
   opencl_options_name_folders(&options, &module->log);
   opencl_options_destroy(&options);
   renumber_lines(module->log, opencl_device_of(module->places)->unnumbered_source, source->added_lines);
@@ -126,11 +136,14 @@ static interop_status create_renamed(cl_program program, char *names, const char
 }
 
 static interop_status search_kernels(cl_program program, const char *name, cl_kernel *kernel) {
-  size_t size = 0;
-  TRY(OPENCL(GetProgramInfo, program, CL_PROGRAM_KERNEL_NAMES, 0, NULL, &size));
+  size_t count, size = 0;
+  TRY(OPENCL_GET(Program, program, CL_PROGRAM_NUM_KERNELS, count));
+  /* NVIDIA's driver crashes when it has no names to give. */
+  if (count > 0) TRY(OPENCL(GetProgramInfo, program, CL_PROGRAM_KERNEL_NAMES, 0, NULL, &size));
   char *names = calloc(size + 1, 1);
   if (!names) return FAIL_NO_MEMORY();
-  interop_status status = OPENCL(GetProgramInfo, program, CL_PROGRAM_KERNEL_NAMES, size + 1, names, NULL);
+  interop_status status =
+      count > 0 ? OPENCL(GetProgramInfo, program, CL_PROGRAM_KERNEL_NAMES, size + 1, names, NULL) : INTEROP_OK;
   if (status == INTEROP_OK) status = create_renamed(program, names, name, kernel);
   free(names);
   return status;

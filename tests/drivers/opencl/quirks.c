@@ -4,6 +4,8 @@
  * - As on Intel's CPU runtime, a fill fails with the user event that it waits for, the commands behind it run, and
  *   clFinish reports nothing. The driver below, which would abort, is told that the event succeeded. With
  *   QUIRKS_HIDE_FAILURES the fill's status says that it is complete, as there too, and only a wait gives an error.
+ * - As on NVIDIA's driver, a kernel with no parameters, here one named QUIRKS_BARE_KERNEL, doesn't build with
+ *   -cl-kernel-arg-info, and asking a program with no kernels for their names crashes.
  *
  * It also refuses what tests name in these variables, while they are set.
  *
@@ -116,6 +118,36 @@ static cl_int get_argument_info(cl_kernel kernel, cl_uint index, cl_kernel_arg_i
                           : below.clGetKernelArgInfo(kernel, index, name, capacity, value, total);
 }
 
+static _Thread_local bool has_broken_ptx;
+
+static cl_int build_program(cl_program program, cl_uint count, const cl_device_id *devices, const char *options,
+                            void(CL_CALLBACK *notify)(cl_program, void *), void *data) {
+  const cl_int code = below.clBuildProgram(program, count, devices, options, notify, data);
+  const bool is_described = code == CL_SUCCESS && options && strstr(options, "-cl-kernel-arg-info");
+  cl_kernel bare = is_described ? below.clCreateKernel(program, QUIRKS_BARE_KERNEL, NULL) : NULL;
+  if (bare) below.clReleaseKernel(bare);
+  has_broken_ptx = bare != NULL;
+  return bare ? CL_BUILD_PROGRAM_FAILURE : code;
+}
+
+static cl_int get_build_info(cl_program program, cl_device_id device, cl_program_build_info name, size_t capacity,
+                             void *value, size_t *total) {
+  static const char log[] = "ptxas application ptx input, line 9; fatal   : Parsing error near '}': syntax error";
+  if (!has_broken_ptx || name != CL_PROGRAM_BUILD_LOG)
+    return below.clGetProgramBuildInfo(program, device, name, capacity, value, total);
+  if (value && capacity >= sizeof log) memcpy(value, log, sizeof log);
+  if (total) *total = sizeof log;
+  return CL_SUCCESS;
+}
+
+static cl_int get_program_info(cl_program program, cl_program_info name, size_t capacity, void *value, size_t *total) {
+  size_t count = 1;
+  if (name == CL_PROGRAM_KERNEL_NAMES)
+    below.clGetProgramInfo(program, CL_PROGRAM_NUM_KERNELS, sizeof count, &count, NULL);
+  if (count == 0) abort();
+  return below.clGetProgramInfo(program, name, capacity, value, total);
+}
+
 // NOLINTBEGIN(readability-inconsistent-declaration-parameter-name): the names are Khronos's
 cl_int clGetLayerInfo(cl_layer_info name, size_t capacity, void *value, size_t *total) {
   const cl_layer_api_version version = CL_LAYER_API_VERSION_100;
@@ -139,6 +171,9 @@ cl_int clInitLayer(cl_uint count, const cl_icd_dispatch *target, cl_uint *own_co
   layer.clGetPlatformInfo = get_platform_info;
   layer.clGetDeviceInfo = get_device_info;
   layer.clGetKernelArgInfo = get_argument_info;
+  layer.clBuildProgram = build_program;
+  layer.clGetProgramBuildInfo = get_build_info;
+  layer.clGetProgramInfo = get_program_info;
   *own = &layer;
   return CL_SUCCESS;
 }

@@ -6,6 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#define QUIRKS_BARE_KERNEL "without_parameters"
 enum { QUIRKS_REFUSED_SIZE = 7777777 };
 
 static inline bool quirks_are_loaded(void) {
