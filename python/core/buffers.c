@@ -29,23 +29,48 @@ FUNCTION(buffer_set_name) {
   Py_RETURN_NONE;
 }
 
+/* A map is a capsule, whose context is its buffer's capsule until the unmap. So Ctrl-C can't leave a buffer mapped. */
+static const char map_name[] = "interop_map";
+
+static interop_status unmap(PyObject *map) {
+  PyObject *handle = PyCapsule_GetContext(map);
+  if (!handle || interpreter_is_exiting()) return INTEROP_OK;
+  (void)PyCapsule_SetContext(map, NULL);
+  interop_buffer *buffer = handle_get(KIND_BUFFER, handle);
+  void *data = *(void **)PyCapsule_GetPointer(map, map_name);
+  interpreter_leave();
+  const interop_status status = interop_buffer_unmap(buffer, data);
+  interpreter_come_back();
+  Py_DECREF(handle);
+  return status;
+}
+
+static void destroy_map(PyObject *map) {
+  (void)unmap(map);
+  PyMem_Free(PyCapsule_GetPointer(map, map_name));
+}
+
 FUNCTION(buffer_map) {
+  PyObject *handle;
   interop_buffer *buffer;
   unsigned access;
-  void *data;
-  if (!PyArg_ParseTuple(args, "O&I", to_buffer, &buffer, &access) ||
-      !SUCCEEDS(interop_buffer_map(buffer, access, &data)))
+  if (!PyArg_ParseTuple(args, "OI", &handle, &access) || !to_buffer(handle, &buffer)) return NULL;
+  void **data = PyMem_Malloc(sizeof *data);
+  PyObject *map = data ? PyCapsule_New(data, map_name, destroy_map) : PyErr_NoMemory();
+  if (!map) return PyMem_Free(data), NULL;
+  if (!SUCCEEDS(interop_buffer_map(buffer, access, data))) {
+    Py_DECREF(map);
     return NULL;
-  return PyLong_FromVoidPtr(data);
+  }
+  (void)PyCapsule_SetContext(map, Py_NewRef(handle));
+  return Py_BuildValue("NN", map, PyLong_FromVoidPtr(*data));
 }
 
 FUNCTION(buffer_unmap) {
-  interop_buffer *buffer;
-  void *data;
-  if (!PyArg_ParseTuple(args, "O&O&", to_buffer, &buffer, to_address, &data) ||
-      !SUCCEEDS(interop_buffer_unmap(buffer, data)))
-    return NULL;
-  Py_RETURN_NONE;
+  PyObject *map;
+  if (!PyArg_ParseTuple(args, "O", &map) || !PyCapsule_GetPointer(map, map_name)) return NULL;
+  const interop_status status = unmap(map);
+  return SUCCEEDS(status) ? Py_NewRef(Py_None) : NULL;
 }
 
 FUNCTION(buffer_host) {

@@ -95,6 +95,11 @@ FUNCTION(is_in_callback) {
   return PyBool_FromLong(interpreter_is_in_callback());
 }
 
+FUNCTION(is_exiting) {
+  (void)args;
+  return PyBool_FromLong(interpreter_is_exiting());
+}
+
 FUNCTION(begin_exit) {
   (void)args;
   atomic_store(&is_exiting, true);
@@ -106,5 +111,5 @@ FUNCTION(version) {
   return PyUnicode_FromFormat("%d.%d.%d", INTEROP_VERSION_MAJOR, INTEROP_VERSION_MINOR, INTEROP_VERSION_PATCH);
 }
 
-PyMethodDef interpreter_functions[] = {
-    LISTED(set_exception_maker), LISTED(is_in_callback), LISTED(begin_exit), LISTED(version), {0}};
+PyMethodDef interpreter_functions[] = {LISTED(set_exception_maker), LISTED(is_in_callback), LISTED(is_exiting),
+                                       LISTED(begin_exit),          LISTED(version),        {0}};

@@ -1,59 +1,49 @@
-"""Lets Ctrl-C end calls that the library can't interrupt, by making them on another thread."""
+"""Lets Ctrl-C end calls that the library can't interrupt, by making them on another thread.
 
-import os
+Locks that are written in Python, as in `threading` and `concurrent.futures`, can stay taken after Ctrl-C, so
+none is used.
+"""
+
+import _thread
 import threading
+import weakref
 from collections.abc import Callable
-from concurrent.futures import Future
+from contextlib import suppress
 from queue import SimpleQueue
-from typing import Any, TypeVar
 
 from . import _core
 
-T = TypeVar("T")
-_Jobs = SimpleQueue[tuple[Callable[[], Any], Future[Any]]]
-
-# The standard thread pool would hold up the exit for a call that has been abandoned.
-_idle_workers: list[_Jobs] = []
-os.register_at_fork(after_in_child=_idle_workers.clear)
+# A flush can take long only behind one of these, or behind another backend's work.
+pending_host_tasks: weakref.WeakSet[Callable[..., object]] = weakref.WeakSet()
 
 
-def _serve(jobs: _Jobs) -> None:
-    while True:
-        call, future = jobs.get()
-        report: Callable[[Any], None]
+def in_background(call: Callable[[], object]) -> None:
+    """For the cleaning up after an exception, so a failure is dropped."""
+
+    def run() -> None:
+        with suppress(BaseException):
+            call()
+
+    _thread.start_new_thread(run, ())
+
+
+def past_host_tasks(call: Callable[[_core.Handle], None], queue: _core.Handle) -> None:
+    """Makes a call that waits for the queue's backlog. After an interrupt the call goes on."""
+    if not pending_host_tasks or _core.is_in_callback() or not threading.main_thread().is_alive():
+        return call(queue)
+    outcome: SimpleQueue[BaseException | None] = SimpleQueue()
+
+    def run() -> None:
         try:
-            outcome, report = call(), future.set_result
+            call(queue)
         except BaseException as exception:
-            outcome, report = exception, future.set_exception
-        del call
-        _idle_workers.append(jobs)
-        report(outcome)
-        del future, outcome, report
+            outcome.put(exception)
+        else:
+            outcome.put(None)
 
-
-def in_background(call: Callable[[], T]) -> Future[T]:
-    try:
-        jobs = _idle_workers.pop()
-    except IndexError:
-        jobs = SimpleQueue()
-        threading.Thread(target=_serve, args=(jobs,), name="libinterop", daemon=True).start()
-    future: Future[T] = Future()
-    jobs.put((call, future))
-    return future
-
-
-def interruptibly(call: Callable[[], T], abandon: Callable[[Future[T]], None] = lambda future: None) -> T:
-    """After an interrupt the call goes on, and `abandon` is told."""
-    main = threading.main_thread()
-    if threading.current_thread() is not main or not main.is_alive() or _core.is_in_callback():
-        return call()
-    future = in_background(call)
-    try:
-        future.exception()
-    except BaseException:
-        abandon(future)
-        raise
-    try:
-        return future.result()
-    finally:
-        del future  # or an exception's traceback would form a cycle with it
+    in_background(run)
+    if (failure := outcome.get()) is not None:
+        try:
+            raise failure
+        finally:
+            del failure  # or it would form a cycle with its traceback

@@ -5,13 +5,12 @@ import operator
 import sys
 import weakref
 from collections.abc import Iterator, Sequence
-from concurrent.futures import Future, wait
-from contextlib import contextmanager, suppress
+from contextlib import AbstractContextManager, suppress
 from typing import TYPE_CHECKING, Any, Self, SupportsIndex
 
 import numpy as np
 
-from . import _arrays, _blocking, _checks, _core, _dtypes, _export, _layout, _loans, _natives, _queue
+from . import _arrays, _blocking, _checks, _core, _dtypes, _export, _layout, _loans, _natives, _on_host, _queue
 from ._errors import ArgumentError, Error, Status
 from ._layout import Layout
 from ._uses import READ, READ_WRITE, WRITE
@@ -35,12 +34,11 @@ class Buffer(_checks.Unpicklable):
     _part_of: "Buffer | None" = None
     _parts: "weakref.WeakSet[Buffer] | None" = None
     _name: str | None = None
-    _abandoned_maps: tuple[Future[None], ...] = ()  # after Ctrl-C; until they end, the library refuses commands
 
     def __init__(
         self,
         queue: "Queue",
-        shape: int | Sequence[int],
+        shape: _checks.Counts,
         dtype: object = "float32",
         *,
         memory: str = "device",
@@ -73,11 +71,11 @@ class Buffer(_checks.Unpicklable):
 
     @staticmethod
     def borrow(
-        handle: object, queue: "Queue", shape: int | Sequence[int], dtype: object = "float32", *, readonly: bool = False
+        handle: object, queue: "Queue", shape: _checks.Counts, dtype: object = "float32", *, readonly: bool = False
     ) -> "Buffer":
         """Like wrap, for a device address, a cl_mem or a pyopencl.Buffer whose owner works on `queue`."""
         place = _checks.instance("queue", queue, _queue.Queue).device._dlpack
-        native, layout = _natives.number_of(handle), _make_layout(shape, dtype)
+        native, layout = _natives.number_of(handle, _natives.BUFFER, queue.backend), _make_layout(shape, dtype)
         memory, start = (native, 0) if place[0] == _arrays.OPENCL else (0, native)
         return _wrap(_arrays.Array(handle, layout, place, memory, start, readonly, queue, True))
 
@@ -87,8 +85,8 @@ class Buffer(_checks.Unpicklable):
         return self._layout.shape
 
     @property
-    def dtype(self) -> np.dtype[Any] | str:
-        """NumPy's dtype, or the name of one that NumPy lacks, such as "bfloat16"."""
+    def dtype(self) -> np.dtype[Any]:
+        """NumPy's dtype. One that NumPy lacks is a record of plain bytes, whose field has a name such as "bfloat16"."""
         return self._layout.element.dtype
 
     @property
@@ -147,40 +145,36 @@ class Buffer(_checks.Unpicklable):
         offset = start * math.prod(self.shape[1:]) * layout.element.size
         return self._part(_core.buffer_region(self._open(), offset, layout.nbytes), layout)
 
-    def reshape(self, shape: int | Sequence[int], dtype: object = None) -> "Buffer":
-        """The same bytes with another shape, and another dtype if one is given."""
+    def __iter__(self) -> Iterator["Buffer"]:
+        return (self[row] for row in range(len(self)))
+
+    def reshape(self, shape: _checks.Counts, dtype: object = None) -> "Buffer":
+        """The same bytes with another shape, in which one length may be -1, and another dtype if one is given."""
         self._require_contiguous()
-        layout = _make_layout(shape, self.dtype if dtype is None else dtype)
+        element = self._layout.element if dtype is None else _dtypes.parse(dtype)
+        lengths = list(shape) if isinstance(shape, Sequence) else [shape]
+        if [isinstance(each, int) and each == -1 for each in lengths].count(True) == 1:
+            lengths[free := lengths.index(-1)] = 1
+            lengths[free] = self.nbytes // max(1, _make_layout(lengths, element.dtype).nbytes)
+            shape = lengths
+        layout = _make_layout(shape, element.dtype)
         if layout.nbytes != self.nbytes:
-            raise ArgumentError(
-                f"{layout.element.name} of shape {layout.shape} has {layout.nbytes} bytes, not {self.nbytes}"
-            )
+            raise ArgumentError(f"{element.name} of shape {layout.shape} has {layout.nbytes} bytes, not {self.nbytes}")
         return self._part(self._open(), layout)
 
-    @contextmanager
-    def map(self, access: str = "rw") -> Iterator[np.ndarray[Any, Any]]:
+    def map(self, access: str = "rw") -> AbstractContextManager[np.ndarray[Any, Any]]:
         """Waits for the commands that conflict, and gives the contents as a NumPy array for a `with` block.
 
-        `access` is "r", "w" or "rw". Don't use the array after the block.
+        `access` is "r", "w" or "rw". Commands that conflict are refused meanwhile. Don't use the array after the block.
         """
-        handle, bits = self._open(), _checks.choice("access", access, _ACCESSES)
-
-        def abandon(mapping: Future[int]) -> None:
-            unmapping = _blocking.in_background(lambda: _core.buffer_unmap(handle, mapping.result()))
-            self._whole._abandoned_maps += (unmapping,)
-
-        address = _blocking.interruptibly(lambda: _core.buffer_map(handle, bits), abandon)
-        array = self._layout.on_host(address, bits != READ, handle)
-        try:
-            yield array
-        finally:
-            array.flags.writeable = False
-            _core.buffer_unmap(handle, address)
+        bits = _checks.choice("access", access, _ACCESSES)
+        if bits != READ and self.readonly:
+            raise ArgumentError('the Buffer is read-only, so map it with "r"')
+        return _on_host.Map(self._queue, self._open(), self._layout, bits)
 
     def numpy(self) -> np.ndarray[Any, Any]:
         """Waits for the commands that write the Buffer, and gives a copy of its contents."""
-        with self.map("r") as contents:
-            return contents.copy()
+        return _on_host.copy(self._queue, self._open(), self._layout)
 
     def native(self, queue: "Queue", access: str = "rw") -> int:
         """The address or cl_mem, for raw work with `access` on that queue until the Buffer's next use."""
@@ -190,9 +184,22 @@ class Buffer(_checks.Unpicklable):
 
     def close(self) -> None:
         """Lets go of the memory, and for a whole Buffer closes its regions too. A wrapped array gets the result."""
-        self._end_abandoned_maps()
-        if loan := self._let_go():
-            _blocking.interruptibly(loan.give_back) if loan.needs_host_wait else loan.give_back()
+        handle, loan = self._let_go()
+        if handle is None or loan is None:
+            return
+        try:
+            if loan.queue is None:
+                _on_host.wait(None, handle, READ_WRITE if loan.is_written else READ)
+            if self._part_of:
+                loan.bring_home(handle)
+            else:
+                del handle
+                loan.give_back()
+        except KeyboardInterrupt:
+            self._abandon(loan)
+            raise
+        finally:
+            self._part_of = self._loan = None
 
     def __enter__(self) -> Self:
         return self
@@ -200,12 +207,17 @@ class Buffer(_checks.Unpicklable):
     def __exit__(self, kind: type[BaseException] | None, *details: object) -> None:
         if kind is None:
             self.close()
-        elif issubclass(kind, KeyboardInterrupt):
-            if loan := self._let_go():
-                _blocking.in_background(loan.give_back)
-        else:
+        elif not issubclass(kind, KeyboardInterrupt):
             with suppress(Exception):  # most likely the same failure again
                 self.close()
+        elif loan := self._let_go()[1]:
+            self._abandon(loan)
+
+    def __del__(self) -> None:
+        # The release alone brings a host array home, but doesn't order a framework's stream.
+        if self._loan and self._loan.queue and not self._part_of and not _core.is_exiting():
+            with suppress(Exception):  # the failure stays with its queue
+                self._loan.give_back()
 
     def __array__(self, dtype: Any = None, copy: bool | None = None) -> np.ndarray[Any, Any]:  # noqa: ANN401
         if copy is False:
@@ -242,13 +254,7 @@ class Buffer(_checks.Unpicklable):
     def _open(self, name: str = "the Buffer") -> _core.Handle:
         if (handle := self._handle) is None:
             raise Error(f"{name} is closed", Status.INVALID_STATE)
-        self._end_abandoned_maps()
         return handle
-
-    def _end_abandoned_maps(self) -> None:
-        if self._whole._abandoned_maps and not _core.is_in_callback():
-            wait(self._whole._abandoned_maps)
-            self._whole._abandoned_maps = ()
 
     def _require_contiguous(self) -> None:
         if self._layout.strides is not None:
@@ -261,10 +267,17 @@ class Buffer(_checks.Unpicklable):
         vars(whole).setdefault("_parts", weakref.WeakSet()).add(part)
         return part
 
-    def _let_go(self) -> _loans.Loan | None:
+    def _let_go(self) -> tuple[_core.Handle | None, _loans.Loan | None]:
+        handle = self._handle
         for buffer in (self, *(self._parts or ())):
             buffer._handle = None
-        return None if self._part_of else self._loan
+        return handle, self._loan
+
+    def _abandon(self, loan: _loans.Loan) -> None:
+        """After Ctrl-C, leaves the waiting to another thread."""
+        holders: list[object] = [self._part_of, loan]
+        _blocking.in_background(holders.clear if self._part_of else loan.give_back)
+        self._part_of = self._loan = None
 
 
 def _make_layout(shape: object, dtype: object) -> Layout:

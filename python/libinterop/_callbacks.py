@@ -1,15 +1,18 @@
 """Python functions in a queue's order."""
 
+import inspect
 import traceback
 from collections.abc import Callable
 from typing import TYPE_CHECKING
 
-from . import _checks, _core, _natives, _operands
+from . import _blocking, _checks, _core, _natives, _operands
 from ._errors import ArgumentError, CallbackFailure
 from ._uses import ON_HOST, READ_WRITE, WRITE
 
 if TYPE_CHECKING:
     from ._queue import Queue
+
+_LAZY_KINDS = (inspect.iscoroutinefunction, inspect.isgeneratorfunction, inspect.isasyncgenfunction)
 
 
 def _remember(exception: BaseException, failures: list[CallbackFailure]) -> tuple[int, str]:
@@ -21,6 +24,8 @@ def _remember(exception: BaseException, failures: list[CallbackFailure]) -> tupl
 def submit(queue: "Queue", function: Callable[..., object], args: tuple[object, ...], is_host_task: bool) -> None:
     if not callable(function):
         raise ArgumentError(f"function must be callable, not {_checks.type_name(function)}")
+    if any(is_lazy(function) for is_lazy in _LAZY_KINDS):
+        raise ArgumentError("function can't be async or a generator, because calling one doesn't run it")
     operands = [_operands.examine(queue, f"args[{index}]", each) for index, each in enumerate(args)]
     # The callback must hold neither the queue nor the buffers, whose releases may wait for it.
     layouts, accesses = [each.layout for each in operands], [each.access & READ_WRITE for each in operands]
@@ -43,6 +48,8 @@ def submit(queue: "Queue", function: Callable[..., object], args: tuple[object, 
 
     def command(handles: list[_core.Handle]) -> None:
         place = ON_HOST if is_host_task else 0
+        if is_host_task:
+            _blocking.pending_host_tasks.add(run)
         declared = (each.access | place for each in operands)
         _core.queue_callback(queue._handle, is_host_task, run, tuple(zip(handles, declared, strict=True)))
 

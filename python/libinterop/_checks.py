@@ -2,12 +2,13 @@
 
 import operator
 import sys
-from collections.abc import Iterable, Mapping
-from typing import Any, NoReturn, TypeVar
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any, NoReturn, SupportsIndex, TypeAlias, TypeVar
 
 from ._errors import ArgumentError
 
 T = TypeVar("T")
+Counts: TypeAlias = SupportsIndex | Sequence[SupportsIndex]
 
 
 class Unpicklable:
@@ -18,7 +19,12 @@ class Unpicklable:
 
 
 def type_name(thing: object) -> str:
-    return type(thing).__name__
+    package = type(thing).__module__.partition(".")[0]
+    return (
+        type(thing).__name__
+        if package in ("builtins", "__main__", "libinterop")
+        else f"{package}.{type(thing).__name__}"
+    )
 
 
 def instance(name: str, thing: object, kind: type[T]) -> T:

@@ -48,7 +48,9 @@ class Device:
     @staticmethod
     def borrow(handle: object, backend: str) -> "Device":
         """Finds the device of a CUdevice, cl_device_id or ze_device_handle_t."""
-        return device_of(_core.native_make(_natives.DEVICE, _natives.number_of(handle), None, Device(backend)._handle))
+        any_device = Device(backend)
+        native = _natives.number_of(handle, _natives.DEVICE, any_device.backend)
+        return device_of(_core.native_make(_natives.DEVICE, native, None, any_device._handle))
 
     @property
     def native(self) -> int:
@@ -81,7 +83,8 @@ class Context(_checks.Unpicklable):
     @staticmethod
     def borrow(handle: object, device: str | Device = "opencl") -> "Context":
         """Wraps a pyopencl.Context, or the handle of a context of the device's backend."""
-        native, device = _natives.number_of(handle), Device(device)
+        device = Device(device)
+        native = _natives.number_of(handle, _natives.CONTEXT, device.backend)
         if known := _opencl_contexts.get(native):
             return known
         made = _core.native_make(_natives.CONTEXT, native, handle, device._handle)

@@ -20,25 +20,22 @@ class Element(NamedTuple):
     size: int
     code: int | None  # DLPack's
     bit: int  # as from dtype_bit in addresses.c
-    on_host: np.dtype[Any]
-
-    @property
-    def dtype(self) -> np.dtype[Any] | str:
-        return self.name if self.name in _EXTRAS and self.on_host.name != self.name else self.on_host
+    dtype: np.dtype[Any]
 
 
-def _make(name: str, code: int | None, on_host: np.dtype[Any]) -> Element:
-    size = on_host.itemsize
+def _make(name: str, code: int | None, dtype: np.dtype[Any]) -> Element:
+    size = dtype.itemsize
     bit = 5 * code + size.bit_length() - 1 if code is not None and code <= 6 and size in (1, 2, 4, 8, 16) else 63
-    return Element(name, size, code, bit, on_host)
+    return Element(name, size, code, bit, dtype)
 
 
 @functools.lru_cache(maxsize=256)
 def from_numpy(dtype: np.dtype[Any]) -> Element:
     if dtype.hasobject or not dtype.isnative or dtype.itemsize == 0 or dtype.subdtype:
         raise ArgumentError(f"a device can't use the dtype {dtype}; it needs plain bytes in the machine's byte order")
-    if dtype.name in _EXTRAS:
-        return _make(dtype.name, _EXTRAS[dtype.name][0], dtype)
+    name = dtype.names[0] if dtype.names and len(dtype.names) == 1 else dtype.name
+    if name in _EXTRAS and _EXTRAS[name][1] == dtype.itemsize:
+        return _make(name, _EXTRAS[name][0], dtype)
     return _make(str(dtype), None if dtype.char in "gG" else _CODE_OF_KIND.get(dtype.kind), dtype)
 
 
@@ -46,7 +43,7 @@ def from_numpy(dtype: np.dtype[Any]) -> Element:
 def from_dlpack(code: int, bits: int, lanes: int) -> Element:
     size = bits // 8 if lanes == 1 and bits % 8 == 0 else 0
     if name := _EXTRA_NAMES.get((code, size)):
-        return _make(name, code, np.dtype(f"V{size}"))
+        return _make(name, code, np.dtype([(name, f"V{size}")]))
     if code not in _KIND_OF_CODE or size not in (1, 2, 4, 8, 16):
         raise ArgumentError(f"the dtype of DLPack's code {code}, with {lanes} x {bits} bits, isn't supported")
     return from_numpy(np.dtype(f"{_KIND_OF_CODE[code]}{size}"))

@@ -25,7 +25,7 @@ class Event(_checks.Unpicklable):
     def borrow(handle: object, where: "Queue | Context") -> "Event":
         """Wraps an event of PyTorch, CuPy or PyOpenCL, or a native handle, of the context of `where`."""
         context = _checks.instance("where", getattr(where, "context", where), Context)
-        native = _natives.number_of(handle)
+        native = _natives.number_of(handle, _natives.EVENT, context.device.backend)
         made = _core.native_make(_natives.EVENT, native, handle, context.device._handle, context._handle)
         return event_of(made, context)
 

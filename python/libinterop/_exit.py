@@ -3,20 +3,14 @@
 import atexit
 import threading
 import time
-import weakref
 from collections import deque
 from contextlib import suppress
-from typing import TYPE_CHECKING
 
-from . import _core
-
-if TYPE_CHECKING:
-    from ._queue import Queue
+from . import _core, _on_host
 
 # A driver can crash if the process ends while it compiles or runs a kernel, so short work gets to finish.
 GRACE_SECONDS = 2.0
 
-queues: weakref.WeakSet["Queue"] = weakref.WeakSet()
 _ends_of_released_queues: deque[_core.Handle] = deque()
 _is_pruning = threading.Lock()
 
@@ -43,8 +37,9 @@ def note_end(queue: _core.Handle) -> None:
 def _finish() -> None:
     deadline = time.monotonic() + GRACE_SECONDS
     _is_pruning.acquire(timeout=GRACE_SECONDS)
-    for queue in list(queues):
-        note_end(queue._handle)
+    for queue in list(_on_host.live_queues.values()):
+        if queue.backend != "cuda":
+            note_end(queue._handle)
     for event in list(_ends_of_released_queues):
         _is_over(event, deadline - time.monotonic())
     while _core.begin_exit() and time.monotonic() < deadline:

@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from . import _arrays, _blocking, _buffer, _core, _streams
+from . import _arrays, _buffer, _core, _on_host, _streams
 from ._uses import READ, READ_WRITE
 
 if TYPE_CHECKING:
@@ -49,12 +49,10 @@ def to_dlpack(
     if buffer.readonly and not is_versioned:
         raise BufferError("the Buffer is read-only, which DLPack can say only from version 1.0")
     handle, access = buffer._open(), READ if buffer.readonly else READ_WRITE
+    if queue is None:
+        _on_host.wait(buffer._queue, handle, access)
     dtype, within = (code, 8 * layout.element.size), queue._handle if queue else None
-
-    def export() -> object:
-        return _core.tensor_export(handle, within, access, place, dtype, layout.shape, is_versioned)
-
-    return export() if queue else _blocking.interruptibly(export)
+    return _core.tensor_export(handle, within, access, place, dtype, layout.shape, is_versioned)
 
 
 def cuda_interface(buffer: "Buffer") -> dict[str, Any]:
@@ -66,8 +64,8 @@ def cuda_interface(buffer: "Buffer") -> dict[str, Any]:
         "version": 3,
         "shape": layout.shape,
         "strides": layout.strides,
-        "typestr": layout.element.on_host.str,
-        "descr": layout.element.on_host.descr,
+        "typestr": layout.element.dtype.str,
+        "descr": layout.element.dtype.descr,
         "data": (address if layout.nbytes else 0, buffer.readonly),
         "stream": queue.native or 1,
     }

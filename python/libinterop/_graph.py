@@ -1,10 +1,9 @@
 """Recorded commands."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 from typing import TYPE_CHECKING
 
-from . import _blocking, _checks, _core
+from . import _checks, _core
 from ._errors import Error, Status
 
 if TYPE_CHECKING:
@@ -27,21 +26,45 @@ class Graph(_checks.Unpicklable):
         raise TypeError("use Queue.record")
 
 
-@contextmanager
-def record(queue: "Queue") -> Iterator[Graph]:
-    graph = object.__new__(Graph)
-    graph._handle, graph._kernels, graph._wrapped, graph.is_native = None, set(), set(), False
-    _core.queue_begin_recording(queue._handle)
-    queue._graph = graph
-    try:
-        yield graph
-    except BaseException:
-        queue._graph = None
-        with suppress(Exception):
-            _blocking.interruptibly(lambda: _core.queue_end_recording(queue._handle))
-        raise
-    queue._graph = None
-    graph._handle, graph.is_native = _blocking.interruptibly(lambda: _core.queue_end_recording(queue._handle))
+class Recording:
+    """What Queue.record gives, for a `with` block."""
+
+    def __init__(self, queue: "Queue") -> None:
+        self._queue = queue
+        self._graph: Graph | None = None
+
+    def __enter__(self) -> Graph:
+        if self._queue._graph is not None:
+            raise Error("the queue is recording already", Status.INVALID_STATE)
+        self._queue.flush()  # what earlier host tasks submit must run, and not be recorded
+        graph = object.__new__(Graph)
+        graph._handle, graph._kernels, graph._wrapped, graph.is_native = None, set(), set(), False
+        self._queue._graph = self._graph = graph
+        try:
+            _core.queue_begin_recording(self._queue._handle)
+        except Error:
+            self._queue._graph = self._graph = None
+            raise
+        return graph
+
+    def __exit__(self, kind: type[BaseException] | None, *details: object) -> None:
+        if kind is None and self._graph:
+            graph = self._graph
+            graph._handle, graph.is_native = self._end()
+        else:
+            self.__del__()
+
+    def __del__(self) -> None:
+        """Ctrl-C can come before __exit__ has begun."""
+        if self._graph and not _core.is_exiting():
+            with suppress(Exception):
+                self._end()
+
+    def _end(self) -> tuple[_core.Handle, bool]:
+        try:
+            return _core.queue_end_recording(self._queue._handle)
+        finally:
+            self._queue._graph = self._graph = None
 
 
 def replay(queue: "Queue", graph: Graph) -> None:

@@ -18,7 +18,7 @@ class Layout(NamedTuple):
     def on_host(self, lowest: int, is_writable: bool, owner: object = None) -> np.ndarray[Any, Any]:
         """An array of the memory from address `lowest`, which keeps `owner` alive."""
         memory = np.asarray(_Bytes(lowest, self.nbytes, is_writable, owner))
-        return np.ndarray(self.shape, self.element.on_host, memory, self.origin, self.strides)
+        return np.ndarray(self.shape, self.element.dtype, memory, self.origin, self.strides)
 
 
 class _Bytes:

@@ -52,22 +52,27 @@ class Loan:
             for each in arrays
         ]
 
-    def give_back(self) -> None:
-        """The release would bring the contents home too, but reports no failure and waits for the last holder."""
-        whole, arrays, self._whole, self.arrays = self._whole, self.arrays, None, ()
-        self.handles.clear()
-        if whole is None:
-            return
+    def bring_home(self, buffer: _core.Handle) -> None:
+        """Puts the newest contents of the wrapper or a region in the array, ahead of its owner's later work."""
         access = READ_WRITE if self.is_written else READ
         if self.queue is None:
-            _core.buffer_unmap(whole, _core.buffer_map(whole, access))
-            return
-        _core.native_get(_natives.BUFFER, whole, self.queue.device._handle, self.queue._handle, access)
-        del whole
+            return _core.buffer_unmap(_core.buffer_map(buffer, access)[0])
+        _core.native_get(_natives.BUFFER, buffer, self.queue.device._handle, self.queue._handle, access)
         if self.needs_host_wait:
             _core.queue_wait(self.queue._handle)
-        for array in arrays:
+        for array in self.arrays:
             _arrays.announce_work(array)
+
+    def give_back(self) -> None:
+        """The release would bring the contents home too, but reports no failure and waits for the last holder."""
+        whole, self._whole = self._whole, None
+        self.handles.clear()
+        try:
+            if whole is not None:
+                self.bring_home(whole)
+        finally:
+            del whole
+            self.arrays = ()
 
 
 def _import(array: Array, is_read_only: bool, owners: object) -> _core.Handle:

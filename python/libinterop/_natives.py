@@ -2,6 +2,7 @@
 
 import ctypes
 import operator
+import re
 from typing import Any
 
 from ._checks import type_name
@@ -10,9 +11,25 @@ from ._errors import ArgumentError
 # As `enum kind` in core.h.
 DEVICE, CONTEXT, QUEUE, BUFFER, EVENT, PROGRAM, KERNEL = range(7)
 
+# A driver crashes on a handle of the wrong kind, and a framework's class tells the kind by its name.
+_BACKEND_OF_PACKAGE = {"pyopencl": "opencl", "cupy": "cuda", "torch": "cuda", "cuda": "cuda"}
+_CLASS_NAMES = (
+    "device",
+    "context",
+    "stream|queue",
+    "memory|buffer|deviceptr",
+    "event",
+    "program|module",
+    "kernel|function",
+)
 
-def number_of(thing: Any) -> int:  # noqa: ANN401
+
+def number_of(thing: Any, kind: int, backend: str) -> int:  # noqa: ANN401
     """The handle in an integer, a ctypes pointer, or an object of PyOpenCL, CuPy, PyTorch or cuda.bindings."""
+    if its_backend := _BACKEND_OF_PACKAGE.get(type(thing).__module__.partition(".")[0]):
+        names = " ".join(each.__name__.lower() for each in type(thing).__mro__)
+        if its_backend != backend or not re.search(_CLASS_NAMES[kind], names):
+            raise ArgumentError(f"a {type_name(thing)} isn't a {_CLASS_NAMES[kind].replace('|', ' or ')} of {backend}")
     if isinstance(thing, ctypes.c_void_p):
         return thing.value or 0
     for attribute in ("int_ptr", "cuda_stream", "cuda_event", "ptr"):

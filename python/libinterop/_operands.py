@@ -83,6 +83,8 @@ def _refuse_second_wrappers(operands: list[Operand]) -> None:
 def submit(queue: "Queue", operands: list[Operand], command: Callable[[list[_core.Handle]], None]) -> None:
     """Calls `command` with a buffer for each operand, and then gives the bare arrays back."""
     _refuse_second_wrappers(operands)
+    if queue._graph is not None and _core.is_in_callback():
+        raise Error("a host task can't submit to a queue that is recording", Status.INVALID_STATE)
     if queue._graph is not None:
         queue._graph._wrapped.update(each.buffer._whole for each in operands if each.buffer and each.buffer._loan)
     loans: list[_loans.Loan] = []

@@ -48,7 +48,9 @@ class Parameter(NamedTuple):
         return self.type.startswith("const ")
 
     def takes(self, element: _dtypes.Element) -> bool:
-        return not self.dtypes or element.name in self.dtypes
+        """A record of equal fields, as PyOpenCL's vectors are, counts as its fields."""
+        names = {field[0].name for field in element.dtype.fields.values()} if element.dtype.fields else set()
+        return not self.dtypes or element.name in self.dtypes or names == {self.dtypes[0]}
 
     def pack(self) -> bytes:
         """As `struct parameter` in launch.c, which leaves vectors and bools to Python."""
@@ -76,5 +78,5 @@ def parse(text: str) -> Parameter:
     element = _dtypes.parse(dtype)
     if vector:
         return Parameter(text, OTHER_VALUE, (), 0 if vector[2] == "3" else element.size * int(vector[2]))
-    kind = "u" if dtype == "bool" else element.on_host.kind
+    kind = "u" if dtype == "bool" else element.dtype.kind
     return Parameter(text, kind if kind in "fiu" else OTHER_VALUE, (dtype,), element.size)

@@ -58,7 +58,7 @@ class Program(_checks.Unpicklable):
         """Wraps a built pyopencl.Program, or a CUmodule, cl_program or ze_module_handle_t."""
         program = object.__new__(Program)
         program._context, program._device = context, device = _locate(where)
-        native = _natives.number_of(handle)
+        native = _natives.number_of(handle, _natives.PROGRAM, device.backend)
         program._handle = _core.native_make(_natives.PROGRAM, native, handle, device._handle, context._handle)
         return program
 
@@ -103,7 +103,7 @@ class Kernel(_checks.Unpicklable):
         """Wraps a pyopencl.Kernel, or a CUfunction, CUkernel or cl_kernel. A ze_kernel_handle_t needs its Program."""
         program = where if isinstance(where, Program) else None
         context, device = (program._context, program._device) if program else _locate(where)
-        native = _natives.number_of(handle)
+        native = _natives.number_of(handle, _natives.KERNEL, device.backend)
         within = program._handle if program else None
         made = _core.native_make(_natives.KERNEL, native, handle, device._handle, context._handle, within)
         return _kernel_of(made, device, program)

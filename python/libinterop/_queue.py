@@ -1,12 +1,12 @@
 """Queues."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from contextlib import AbstractContextManager
 
-from . import _blocking, _checks, _core, _exit, _graph, _natives
+from . import _blocking, _checks, _core, _exit, _graph, _natives, _on_host
 from ._core import launch as _launch_at_once
 from ._device import Context, Device
-from ._errors import CallbackFailure, Error, Status
+from ._errors import ArgumentError, CallbackFailure
 from ._event import Event, event_of
 from ._graph import Graph
 from ._program import Kernel
@@ -25,6 +25,7 @@ class Queue(_checks.Unpicklable):
     _failures: list[CallbackFailure]
     _is_in_primary_context: bool
     _legacy_queue: "Queue"
+    _spare_queues: list[_core.Handle]
 
     def __init__(
         self,
@@ -46,8 +47,8 @@ class Queue(_checks.Unpicklable):
         self._handle, self._stream, self._graph, self._failures = handle, None, None, []
         self.device, self.context, self.backend = device, context, device.backend
         self._is_in_primary_context = self.backend == "cuda" and context._is_default
-        if self.backend != "cuda":
-            _exit.queues.add(self)
+        self._spare_queues = []
+        _on_host.live_queues[id(self)] = self
 
     def _publish(self, native: int) -> None:
         _streams.known.setdefault(_streams.key(self.device, native), self)
@@ -68,9 +69,7 @@ class Queue(_checks.Unpicklable):
             stream if isinstance(stream, Queue) else _streams.borrow(stream, where, _checks.count("ordinal", ordinal))
         )
 
-    def launch(
-        self, kernel: Kernel, size: int | Sequence[int], *args: object, group: int | Sequence[int] | None = None
-    ) -> None:
+    def launch(self, kernel: Kernel, size: _checks.Counts, *args: object, group: _checks.Counts | None = None) -> None:
         """Runs `kernel` over `size` work-items, in one to three dimensions. `group` must divide `size`.
 
         An argument is a number, a Buffer or any framework's array, or comes from read, write, local or value. A bare
@@ -80,10 +79,8 @@ class Queue(_checks.Unpicklable):
             outcome = self._graph is None and _launch_at_once(self, kernel, size, group, args, self._stream)
             if outcome is True or (outcome and _launch.launch_beside(self, outcome, kernel, size, group, args)):
                 return
-        except Error as error:
-            # After a refusal nothing has happened, and the other path knows more about the arguments.
-            if error.status not in (Status.INVALID_ARGUMENT, Status.INVALID_STATE):
-                raise
+        except ArgumentError:
+            pass  # nothing has happened, and the other path knows more about the arguments
         _launch.launch(self, kernel, size, group, args)
 
     def copy(self, to: object, source: object) -> None:
@@ -111,7 +108,7 @@ class Queue(_checks.Unpicklable):
 
     def record(self) -> AbstractContextManager[Graph]:
         """In a `with` block, keeps launches, copies, fills and native commands on Buffers, and doesn't run them."""
-        return _graph.record(self)
+        return _graph.Recording(self)
 
     def replay(self, graph: Graph) -> None:
         """Submits a graph's commands as one."""
@@ -131,11 +128,11 @@ class Queue(_checks.Unpicklable):
 
     def flush(self) -> None:
         """Waits until the driver has every command, so that raw work on the native queue comes after them."""
-        _blocking.interruptibly(lambda: _core.queue_flush(self._handle))
+        _blocking.past_host_tasks(_core.queue_flush, self._handle)
 
     def clear_error(self) -> None:
         """Lets a failed queue take commands again. Buffers that the failure reached must be overwritten whole."""
-        _blocking.interruptibly(lambda: _core.queue_clear_error(self._handle))
+        _blocking.past_host_tasks(_core.queue_clear_error, self._handle)
         self._failures.clear()
 
     @property

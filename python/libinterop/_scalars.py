@@ -40,7 +40,7 @@ def check_size(name: str, data: bytes, parameter: Parameter | None) -> bytes:
 
 
 def _convert_number(name: str, number: complex, parameter: Parameter | None) -> bytes:
-    if parameter is None or not parameter.dtypes or parameter.dtypes == ("bfloat16",):
+    if parameter is None or not parameter.dtypes:
         raise ArgumentError(
             f"{name} is a Python {_checks.type_name(number)}, and the kernel doesn't tell which type it must become; "
             "pass a NumPy scalar, such as numpy.float32(2) or numpy.int32(2)"
@@ -53,18 +53,30 @@ def _convert_number(name: str, number: complex, parameter: Parameter | None) -> 
 
 def pack(number: complex, element: _dtypes.Element) -> bytes:
     """Rounds to a float, but loses nothing else."""
-    kind = element.on_host.kind
+    kind = element.dtype.kind
     try:
+        if element.name == "bfloat16" and not isinstance(number, complex):
+            return _round_to_bfloat16(number)
         if kind == "c" and element.code is not None:
             return struct.pack("<ff" if element.size == 8 else "<dd", number.real, number.imag)
         if kind == "f" and element.code is not None and not isinstance(number, complex):
-            return struct.pack(f"<{element.on_host.char}", number)
+            return struct.pack(f"<{element.dtype.char}", number)
         if kind in "iub" and isinstance(number, int) and (kind != "b" or number in (0, 1)):
             return number.to_bytes(element.size, "little", signed=kind == "i")
     except (OverflowError, struct.error):
         pass
+    if kind not in "iubfc" and element.name != "bfloat16":
+        raise ArgumentError(f"a number can't be turned into {element.name}; give the bytes of one element")
     shown = number if not isinstance(number, int) or math.log2(abs(number) + 1) < 200 else "the integer"
     raise ArgumentError(f"{shown} isn't a value of {element.name}")
+
+
+def _round_to_bfloat16(number: float) -> bytes:
+    """It is the upper half of a float32, with 8 significant bits and none below 2 ** -133."""
+    if math.isfinite(number):
+        step = 2.0 ** max(math.frexp(number)[1] - 8, -133)
+        number = math.copysign(round(number / step) * step, number)
+    return struct.pack("<f", number)[2:]
 
 
 def _check_numpy_scalar(name: str, scalar: np.generic, parameter: Parameter) -> bytes:

@@ -37,11 +37,11 @@ def cuda_queue(number: int, stream: int) -> "_queue.Queue":
 
 
 def borrow(stream: Any, where: "str | Device | Context | None", ordinal: int) -> "_queue.Queue":  # noqa: ANN401
-    protocol = getattr(stream, "__cuda_stream__", None)
-    native = _natives.number_of((protocol() if callable(protocol) else protocol)[1] if protocol else stream)
-    if isinstance(where, Context):
-        return _find_or_wrap(native, stream, where.device, where, ordinal)
-    return _find_or_wrap(native, stream, _find_device(stream) if where is None else Device(where), None, ordinal)
+    context = where if isinstance(where, Context) else None
+    device = where.device if isinstance(where, Context) else _find_device(stream) if where is None else Device(where)
+    protocol = getattr(stream, "__cuda_stream__", None) if device.backend == "cuda" else None
+    handle = (protocol() if callable(protocol) else protocol)[1] if protocol else stream
+    return _find_or_wrap(_natives.number_of(handle, _natives.QUEUE, device.backend), stream, device, context, ordinal)
 
 
 def _find_device(stream: Any) -> Device:  # noqa: ANN401

@@ -49,7 +49,7 @@ def _keep_until_idle(queue: "Queue", owner: object) -> None:
 
 def _pattern(value: Any, element: Element) -> bytes:  # noqa: ANN401
     if isinstance(value, np.generic):
-        if value.dtype == element.on_host:
+        if value.dtype == element.dtype:
             return value.tobytes()
         value = value.item()
     if isinstance(value, bytes) and len(value) == element.size:

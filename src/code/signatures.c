@@ -91,15 +91,23 @@ static void put_type(struct bytes *list, const struct type *type) {
   bytes_add_text(list, "");
 }
 
-/* Reads a parameter and the comma or parenthesis after it. False if it is more than words and stars. */
+/* Reads a parameter and the comma or parenthesis after it. False if it is more than words, stars and one pair of
+ * brackets. */
 static bool read_parameter(struct lexer *lexer, const struct definitions *definitions, struct type *type,
                            struct token *after) {
   *type = (struct type){0};
   bool is_in_local_arg = false;
   for (;;) {
     const struct token token = token_next(lexer), next = token_peek(*lexer);
-    if (token.kind == TOKEN_WORD && !is_in_local_arg && (token_is(next, ",") || token_is(next, ")"))) {
+    if (token.kind == TOKEN_WORD && !is_in_local_arg &&
+        (token_is(next, ",") || token_is(next, ")") || token_is(next, "["))) {
       *after = token_next(lexer); /* that word was its name */
+      if (token_is(*after, "[")) {
+        while (after->kind != TOKEN_END && !token_is(*after, "]")) *after = token_next(lexer);
+        *after = token_next(lexer);
+        type->stars++;
+        type->is_uncertain |= !token_is(*after, ",") && !token_is(*after, ")");
+      }
       return !type->is_uncertain && type->words <= MOST_WORDS && (type->base.start != NULL) != type->is_int;
     }
     if (token_is(token, "INTEROP_LOCAL_ARG") && token_is(token_next(lexer), "(")) {

@@ -24,6 +24,8 @@ Test(signatures, are_exact_or_absent) {
       {"typedef struct { float x; } point; __global__ void k(point p) {}", "", "point;"},
       {"typedef float quad __attribute__((vector_size(16))); __global__ void k(quad p) {}", "", "quad;"},
       {"typedef float row[4]; typedef float *floats; __global__ void k(row *r, floats f) {}", "", "row*;floats;"},
+      {"kernel void k(global const float x[], global int y[N + 1], int n) {}", "", "const float*;int32_t*;int32_t;"},
+      {"__global__ void k(float x[][4]) {}", "", NULL},
       {"__global__ void k(T *x) {}", "-DT=double", "double*;"},
       {"#ifndef T\n#define T float\n#endif\n__global__ void k(T *x) {}", "-DT=double", "T*;"},
       {"#if A\ntypedef float real;\n#else\ntypedef double real;\n#endif\n__global__ void k(real x) {}", "", "real;"},

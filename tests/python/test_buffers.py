@@ -1,5 +1,7 @@
 """Buffers, regions, maps, copies, fills and exports."""
 
+import time
+
 import libinterop as li
 import numpy as np
 import pytest
@@ -75,7 +77,7 @@ def test_regions_are_rows(queue, kernels):
     expected[0] = expected[3]
     assert_array_equal(z.numpy(), expected)
     assert_array_equal([row.numpy() for row in z], expected)
-    assert_array_equal(z.reshape(15, "uint32").numpy(), expected.ravel().view("uint32"))
+    assert_array_equal(z.reshape(-1, "uint32").numpy(), expected.ravel().view("uint32"))
 
 
 def test_disjoint_regions_dont_wait_for_each_other(queue, kernels, gate):
@@ -132,5 +134,15 @@ def test_a_buffer_follows_its_commands_over_every_device(queue):
 
 def test_dtypes_that_numpy_lacks(queue):
     z = li.Buffer(queue, 2, "bfloat16")
-    queue.fill(z, b"\x80\x3f")
-    assert (str(z.dtype), z.numpy().tobytes()) == ("bfloat16", b"\x80\x3f" * 2)
+    for value, bits in [(b"\x80\x3f", 0x3F80), (1, 0x3F80), (-1.5, 0xBFC0), (257, 0x4380), (259, 0x4382), (1e-40, 1)]:
+        queue.fill(z, value)
+        assert_array_equal(z.numpy().view(np.uint16), bits)
+    assert li.Buffer(queue, 2, z.dtype).dtype == z.dtype and "bfloat16" in str(z.dtype)
+
+
+def test_a_copy_to_numpy_refuses_nobody_elses_commands(queue, kernels):
+    z = holding(queue, np.zeros(8))
+    queue.host_task(lambda contents: (time.sleep(0.1), queue.launch(kernels.increment, 8, z)), z)
+    assert_array_equal(z.numpy(), 0)
+    queue.wait()
+    assert_array_equal(z.numpy(), 1)

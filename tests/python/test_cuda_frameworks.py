@@ -1,6 +1,7 @@
 """What must hold for every framework on CUDA. Both sides work behind a busy stream, where a missed order gives wrong
 numbers and a sync outlasts it."""
 
+import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import nullcontext
 from functools import partial
@@ -159,3 +160,10 @@ def test_a_kernel_of_another_backend_updates_the_array(framework, selector):
     framework.fill(x, 3)
     queue.launch(Kernels(queue).increment, COUNT, x)
     assert_array_equal(framework.to_numpy(x), 4)
+
+
+def test_a_wrapper_that_is_dropped_orders_the_stream(framework, kernels):
+    queue, x = li.Queue("cuda:0"), framework.full(COUNT, 0)
+    queue.host_task(lambda: time.sleep(0.1))
+    queue.launch(kernels.increment, COUNT, li.Buffer.wrap(x))
+    assert_array_equal(framework.to_numpy(x), 1)

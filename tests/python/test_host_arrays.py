@@ -170,3 +170,12 @@ def test_torch_tensors_on_the_cpu(queue, kernels):
     for wrong in (negated, y.T, y.bfloat16(), y.to_sparse(), y.to("meta")):
         with pytest.raises(li.ArgumentError, match=r"args\[0\]"):
             queue.launch(kernels.increment, 1, wrong)
+
+
+@pytest.mark.parametrize("cut", [lambda whole: whole.reshape((2, -1)), lambda whole: whole[:]])
+def test_closing_a_part_brings_it_home(queue, kernels, cut):
+    x, y = numbers(8), numbers(8)
+    for values, whole in ((x, None), (y, li.Buffer.wrap(y))):
+        with cut(whole or li.Buffer.wrap(values)) as part:
+            queue.launch(kernels.increment, 8, part)
+        assert_array_equal(values, numbers(8) + 1)

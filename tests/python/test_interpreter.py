@@ -118,3 +118,34 @@ def test_spawned_children_work_and_forked_ones_say_why_not(run_script):
                     except li.Error as error:
                         print(error.status.name, "fork" in str(error))
     """).split("\n") == ["4.0", "4.0", "INVALID_STATE True", "INVALID_STATE True"]  # fmt: skip
+
+
+def test_ctrl_c_at_any_moment_leaves_everything_usable(run_script):
+    assert run_script("""
+        import random, signal, sys
+        sys.unraisablehook = lambda unraisable: None  # Python drops an interrupt that comes in a finalizer
+        queue = li.Queue()
+        increment, z = Kernels(queue).increment, li.Buffer(queue, 4)
+        queue.fill(z, 0)
+
+        def work():
+            with z.map(), li.Buffer.wrap(np.zeros(4, np.float32)) as wrapped:
+                queue.launch(increment, 4, wrapped)
+            with queue.record() as graph:
+                queue.launch(increment, 4, z)
+            queue.replay(graph)
+            queue.launch(increment, 4, np.zeros(4, np.float32))
+            return z.numpy()[0]
+
+        work()
+        signal.signal(signal.SIGALRM, signal.default_int_handler)
+        for _ in range(300):
+            try:
+                signal.setitimer(signal.ITIMER_REAL, random.uniform(1e-5, 1e-3))
+                while signal.getitimer(signal.ITIMER_REAL)[0]:
+                    work()
+            except KeyboardInterrupt:
+                pass
+            assert work() + 1 == work()
+        print("usable")
+    """) == "usable"  # fmt: skip

@@ -2,6 +2,7 @@
 
 import gc
 import threading
+import time
 import traceback
 import weakref
 
@@ -81,7 +82,7 @@ def test_a_host_task_submits_but_cant_wait(queue, kernels, z):
 
 
 @pytest.mark.parametrize("kind", ["host_task", "native_command"])
-@pytest.mark.parametrize("exception", [KeyError("gone \0 \udc80"), SystemExit(3)])
+@pytest.mark.parametrize("exception", [KeyError("gone \0 \udc80"), SystemExit(3), StopIteration()])
 def test_an_exception_comes_out_of_the_wait(queue, kernels, z, kind, exception):
     def fail(*arguments):
         raise exception
@@ -93,6 +94,8 @@ def test_an_exception_comes_out_of_the_wait(queue, kernels, z, kind, exception):
     assert traceback.extract_tb(caught.tb)[-1].name == "fail"
     with pytest.raises(type(exception)):
         queue.launch(kernels.increment, 4, z)
+    with pytest.raises(type(exception)):
+        z.numpy()
     del caught
     queue.clear_error()
     gc.collect()
@@ -137,3 +140,26 @@ def test_an_exception_ends_a_recording(queue, kernels, z):
         queue.replay(graph)
     queue.launch(kernels.increment, 4, z)
     assert_array_equal(z.numpy(), 2)
+
+
+def test_a_recording_doesnt_take_an_earlier_tasks_commands(queue, kernels, z):
+    queue.host_task(lambda: (time.sleep(0.1), queue.launch(kernels.increment, 4, z)))
+    with queue.record() as graph:
+        other = li.Queue()
+        other.host_task(lambda: queue.launch(kernels.increment, 4, z))
+        with pytest.raises(li.Error, match="recording"):
+            other.wait()
+    assert_array_equal(z.numpy(), 2)
+    queue.replay(graph)
+    assert_array_equal(z.numpy(), 2)
+
+
+def test_a_function_that_calling_doesnt_run_is_refused(queue):
+    async def coroutine(): ...
+
+    def generator():
+        yield
+
+    for function in (coroutine, generator, None):
+        with pytest.raises(li.ArgumentError, match="function"):
+            queue.host_task(function)

@@ -98,3 +98,24 @@ def test_it_works_on_a_buffer_in_a_native_command():
     queue.native_command(fill, li.write(z))
     queue.launch(Kernels(queue).increment, COUNT, z)
     assert_array_equal(z.numpy(), 7)
+
+
+def test_an_object_of_the_wrong_kind_is_refused(context, cl_queue):
+    queue = li.Queue.borrow(cl_queue)
+    for call in (
+        lambda: li.Queue.borrow(context),
+        lambda: li.Context.borrow(cl_queue),
+        lambda: li.Event.borrow(cl_queue, queue),
+        lambda: li.Buffer.borrow(cl_queue, queue, 1),
+    ):
+        with pytest.raises(li.ArgumentError, match=r"a pyopencl\.\w+ isn't a"):
+            call()
+
+
+def test_an_array_of_vectors(cl_queue):
+    queue, x = li.Queue.borrow(cl_queue), cl_array.to_device(cl_queue, np.zeros(2, cl.cltypes.float4))
+    program = li.Program(queue, "kernel void add(global float4 x[]) { x[get_global_id(0)] += 1; }", format="opencl_c")
+    queue.launch(program.kernel("add"), 2, x)
+    assert_array_equal(x.get().view(np.float32), [1] * 8)
+    with pytest.raises(li.ArgumentError, match="float32"):
+        queue.launch(program.kernel("add"), 1, np.zeros(2, cl.cltypes.int4))
