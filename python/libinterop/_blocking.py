@@ -6,15 +6,14 @@ none is used.
 
 import _thread
 import threading
-import weakref
 from collections.abc import Callable
 from contextlib import suppress
 from queue import SimpleQueue
 
-from . import _core
+from . import _core, _weak
 
 # A flush can take long only behind one of these, or behind another backend's work.
-pending_host_tasks: weakref.WeakSet[Callable[..., object]] = weakref.WeakSet()
+pending_host_tasks: _weak.Set[Callable[..., object]] = _weak.Set()
 
 
 def in_background(call: Callable[[], object]) -> None:

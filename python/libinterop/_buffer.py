@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any, Self, SupportsIndex
 
 import numpy as np
 
-from . import _arrays, _blocking, _checks, _core, _dtypes, _export, _layout, _loans, _natives, _on_host, _queue
+from . import _arrays, _blocking, _checks, _core, _dtypes, _export, _layout, _loans, _natives, _on_host, _queue, _weak
 from ._errors import ArgumentError, Error, Status
 from ._layout import Layout
 from ._uses import READ, READ_WRITE, WRITE
@@ -32,7 +32,8 @@ class Buffer(_checks.Unpicklable):
     _is_pinned = False
     _loan: _loans.Loan | None = None
     _part_of: "Buffer | None" = None
-    _parts: "weakref.WeakSet[Buffer] | None" = None
+    _parts: "_weak.Set[Buffer] | None" = None
+    _when_dropped: "weakref.finalize[Any, Buffer] | None" = None
     _name: str | None = None
 
     def __init__(
@@ -213,12 +214,6 @@ class Buffer(_checks.Unpicklable):
         elif loan := self._let_go()[1]:
             self._abandon(loan)
 
-    def __del__(self) -> None:
-        # The release alone brings a host array home, but doesn't order a framework's stream.
-        if self._loan and self._loan.queue and not self._part_of and not _core.is_exiting():
-            with suppress(Exception):  # the failure stays with its queue
-                self._loan.give_back()
-
     def __array__(self, dtype: Any = None, copy: bool | None = None) -> np.ndarray[Any, Any]:  # noqa: ANN401
         if copy is False:
             raise ValueError("a Buffer becomes a NumPy array only by a copy; map() gives it in place")
@@ -264,11 +259,13 @@ class Buffer(_checks.Unpicklable):
         part, whole = object.__new__(Buffer), self._whole
         part._set_up(handle, layout, self._queue)
         part._part_of, part._loan, part._is_pinned = whole, self._loan, self._is_pinned
-        vars(whole).setdefault("_parts", weakref.WeakSet()).add(part)
+        vars(whole).setdefault("_parts", _weak.Set()).add(part)
         return part
 
     def _let_go(self) -> tuple[_core.Handle | None, _loans.Loan | None]:
         handle = self._handle
+        if self._when_dropped:
+            self._when_dropped.detach()
         for buffer in (self, *(self._parts or ())):
             buffer._handle = None
         return handle, self._loan
@@ -291,7 +288,16 @@ def _wrap(array: _arrays.Array) -> Buffer:
     buffer = object.__new__(Buffer)
     buffer._loan = _loans.Loan([array], not array.is_read_only, True)
     buffer._set_up(buffer._loan.handles[0], array.layout, array.queue)
+    if array.queue:  # the release alone brings a host array home, but doesn't order a framework's stream
+        buffer._when_dropped = weakref.finalize(buffer, _give_back_dropped, buffer._loan)
+        buffer._when_dropped.atexit = False
     return buffer
+
+
+def _give_back_dropped(loan: _loans.Loan) -> None:
+    if not _core.is_exiting():
+        with suppress(Exception):  # the failure stays with its queue
+            loan.give_back()
 
 
 def stand_in(handle: _core.Handle) -> Buffer:

@@ -37,7 +37,7 @@ def note_end(queue: _core.Handle) -> None:
 def _finish() -> None:
     deadline = time.monotonic() + GRACE_SECONDS
     _is_pruning.acquire(timeout=GRACE_SECONDS)
-    for queue in list(_on_host.live_queues.values()):
+    for queue in _on_host.live_queues:
         if queue.backend != "cuda":
             note_end(queue._handle)
     for event in list(_ends_of_released_queues):

@@ -1,5 +1,6 @@
 """Recorded commands."""
 
+import weakref
 from contextlib import suppress
 from typing import TYPE_CHECKING
 
@@ -31,40 +32,42 @@ class Recording:
 
     def __init__(self, queue: "Queue") -> None:
         self._queue = queue
-        self._graph: Graph | None = None
 
     def __enter__(self) -> Graph:
         if self._queue._graph is not None:
             raise Error("the queue is recording already", Status.INVALID_STATE)
         self._queue.flush()  # what earlier host tasks submit must run, and not be recorded
-        graph = object.__new__(Graph)
+        self._graph = graph = object.__new__(Graph)
         graph._handle, graph._kernels, graph._wrapped, graph.is_native = None, set(), set(), False
-        self._queue._graph = self._graph = graph
+        # Ctrl-C can come before __exit__ has begun.
+        self._drop = weakref.finalize(self, _drop, self._queue, graph)
+        self._queue._graph = graph
         try:
             _core.queue_begin_recording(self._queue._handle)
         except Error:
-            self._queue._graph = self._graph = None
+            self._queue._graph = None
             raise
         return graph
 
     def __exit__(self, kind: type[BaseException] | None, *details: object) -> None:
-        if kind is None and self._graph:
-            graph = self._graph
-            graph._handle, graph.is_native = self._end()
+        if kind is None:
+            self._graph._handle, self._graph.is_native = _end(self._queue)
+            self._drop.detach()
         else:
-            self.__del__()
+            self._drop()
 
-    def __del__(self) -> None:
-        """Ctrl-C can come before __exit__ has begun."""
-        if self._graph and not _core.is_exiting():
-            with suppress(Exception):
-                self._end()
 
-    def _end(self) -> tuple[_core.Handle, bool]:
-        try:
-            return _core.queue_end_recording(self._queue._handle)
-        finally:
-            self._queue._graph = self._graph = None
+def _end(queue: "Queue") -> tuple[_core.Handle, bool]:
+    try:
+        return _core.queue_end_recording(queue._handle)
+    finally:
+        queue._graph = None
+
+
+def _drop(queue: "Queue", graph: Graph) -> None:
+    if queue._graph is graph and not _core.is_exiting():
+        with suppress(Exception):
+            _end(queue)
 
 
 def replay(queue: "Queue", graph: Graph) -> None:

@@ -4,13 +4,12 @@ A map can't be interrupted, and makes the library refuse other commands from the
 waiting is done by a host task on a spare queue, which is ordered like any other command.
 """
 
-import weakref
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from . import _blocking, _core
+from . import _blocking, _core, _weak
 from ._errors import Error, Status
 from ._layout import Layout
 from ._uses import ON_HOST, READ, READ_WRITE
@@ -18,14 +17,14 @@ from ._uses import ON_HOST, READ, READ_WRITE
 if TYPE_CHECKING:
     from ._queue import Queue
 
-live_queues: weakref.WeakValueDictionary[int, "Queue"] = weakref.WeakValueDictionary()
+live_queues: _weak.Set["Queue"] = _weak.Set()
 
 
 def _visit(near: "Queue | None", buffer: _core.Handle, access: int, visitor: Callable[[int], object]) -> None:
     """Calls `visitor` with the address of the contents, after the commands that conflict."""
     if _core.is_in_callback():
         raise Error("a callback can't wait for a Buffer; give that to the host task", Status.INVALID_STATE)
-    near = near or next(filter(None, (each() for each in reversed(live_queues.valuerefs()))), None)
+    near = near or next(iter(live_queues), None)
     if near is None:  # then no command is left to wait for but on a device
         mapping, address = _core.buffer_map(buffer, access)
         visitor(address)

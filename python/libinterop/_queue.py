@@ -48,7 +48,7 @@ class Queue(_checks.Unpicklable):
         self.device, self.context, self.backend = device, context, device.backend
         self._is_in_primary_context = self.backend == "cuda" and context._is_default
         self._spare_queues = []
-        _on_host.live_queues[id(self)] = self
+        _on_host.live_queues.add(self)
 
     def _publish(self, native: int) -> None:
         _streams.known.setdefault(_streams.key(self.device, native), self)
