@@ -1,8 +1,7 @@
 """Devices and contexts."""
 
 import weakref
-from collections.abc import Callable
-from typing import Any
+from typing import NoReturn
 
 from . import _checks, _core, _natives
 
@@ -62,8 +61,12 @@ class Device:
         """The default context, which on CUDA is the primary one."""
         return context_of(_core.device_context(self._handle), self, True)
 
-    def __reduce__(self) -> tuple[Callable[..., Any], tuple[str]]:
-        return _unpickle, (self.selector,)
+    def __reduce__(self) -> NoReturn:
+        # Another process may not have the device, and an exception while unpickling makes a pool hang.
+        raise TypeError("a Device can't be sent to another process; send its selector")
+
+    def __deepcopy__(self, memo: object) -> "Device":
+        return self
 
     def __repr__(self) -> str:
         return f"<libinterop.Device {self.selector}, {self.name}>"
@@ -108,11 +111,6 @@ def device_of(handle: _core.Handle) -> Device:
     device = object.__new__(Device)
     vars(device).update(_core.device_info(handle), _handle=handle)
     return _devices.setdefault(device.selector, device)
-
-
-def _unpickle(selector: str) -> Device:
-    """A forked child can't select a device, and an exception here would make a multiprocessing pool hang."""
-    return _devices.get(selector) or Device(selector)
 
 
 def context_of(handle: _core.Handle, device: Device, is_default: bool) -> Context:

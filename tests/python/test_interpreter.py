@@ -105,19 +105,17 @@ def test_spawned_children_work_and_forked_ones_say_why_not(run_script):
 
         if __name__ == "__main__":
             warnings.simplefilter("ignore")
-            with multiprocessing.get_context("fork").Pool(1) as pool:
-                print(pool.apply(count, (None,)))
-            z = li.Buffer(li.Queue(), 4)
-            z.numpy()
-            with multiprocessing.get_context("spawn").Pool(1) as pool:
-                print(pool.apply(count, (li.Device(),)))
-            with multiprocessing.get_context("fork").Pool(1) as pool:
-                for device in (None, li.Device()):
-                    try:
-                        pool.apply(count, (device,))
-                    except li.Error as error:
-                        print(error.status.name, "fork" in str(error))
-    """).split("\n") == ["4.0", "4.0", "INVALID_STATE True", "INVALID_STATE True"]  # fmt: skip
+            fork, spawn = map(multiprocessing.get_context, ("fork", "spawn"))
+            with fork.Pool(1) as early, spawn.Pool(1) as new:
+                z = li.Buffer(li.Queue(), 4)
+                z.numpy()
+                print(early.apply(count, (None,)), new.apply(count, (li.Device().selector,)))
+            with fork.Pool(1) as late:
+                try:
+                    late.apply(count, (None,))
+                except li.Error as error:
+                    print(error.status.name, "fork" in str(error))
+    """) == "4.0 4.0\nINVALID_STATE True"  # fmt: skip
 
 
 def test_ctrl_c_at_any_moment_leaves_everything_usable(run_script):

@@ -25,7 +25,7 @@ def test_each_device_is_one_object():
     for device in devices:
         assert li.Device(f" {device.selector.upper()} ") is device
         assert li.Device.borrow(device.native, device.backend) is device
-        assert pickle.loads(pickle.dumps(device)) is device
+        assert copy.deepcopy(device) is device
         assert device.memory_size > 0 and device.name in repr(device)
 
 
@@ -37,7 +37,7 @@ def test_a_missing_device_is_an_error_that_pickles():
 
 
 def test_objects_of_a_driver_refuse_to_be_copied(queue, kernels):
-    for thing in (queue, kernels.program, kernels.saxpy, li.Buffer(queue, 1), queue.record_event(), queue.context):
+    for thing in (queue, kernels.program, kernels.saxpy, li.Buffer(queue, 1), queue.context, queue.device):
         for duplicate in (pickle.dumps, copy.copy):
             with pytest.raises(TypeError, match="another process"):
                 duplicate(thing)
