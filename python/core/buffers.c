@@ -56,7 +56,8 @@ FUNCTION(buffer_map) {
   unsigned access;
   if (!PyArg_ParseTuple(args, "OI", &handle, &access) || !to_buffer(handle, &buffer)) return NULL;
   void **data = PyMem_Malloc(sizeof *data);
-  PyObject *map = data ? PyCapsule_New(data, map_name, destroy_map) : PyErr_NoMemory();
+  if (!data) return PyErr_NoMemory();
+  PyObject *map = PyCapsule_New(data, map_name, destroy_map);
   if (!map) return PyMem_Free(data), NULL;
   if (!SUCCEEDS(interop_buffer_map(buffer, access, data))) {
     Py_DECREF(map);

@@ -75,7 +75,7 @@ static bool convert_number(PyObject *number, const struct parameter *parameter, 
 static bool copy_numpy_scalar(PyObject *scalar, const struct parameter *parameter, uint64_t *bits, size_t *size) {
   Py_buffer view;
   if (PyObject_GetBuffer(scalar, &view, PyBUF_FORMAT) < 0) return false;
-  const char format = view.format && view.format[0] && !view.format[1] ? view.format[0] : 'x';
+  const int format = view.format && view.format[0] && !view.format[1] ? view.format[0] : 'x';
   const int kind = strchr("efd", format) ? 'f' : strchr("bhilq", format) ? 'i' : strchr("BHILQ", format) ? 'u' : 0;
   *bits = 0;
   *size = (size_t)view.len;

@@ -144,7 +144,8 @@ static PyObject *copy_for_consumer(const DLManagedTensorVersioned *lent, PyObjec
     DLManagedTensorVersioned versioned;
     DLManagedTensor legacy;
   } *copy = malloc(sizeof *copy);
-  PyObject *capsule = copy ? PyCapsule_New(copy, is_versioned ? versioned_name : legacy_name, NULL) : PyErr_NoMemory();
+  if (!copy) return PyErr_NoMemory();
+  PyObject *capsule = PyCapsule_New(copy, is_versioned ? versioned_name : legacy_name, NULL);
   struct keepsake *keepsake = capsule ? keepsake_create(loan) : NULL;
   if (!keepsake) {
     Py_XDECREF(capsule);
