@@ -155,6 +155,73 @@ TEST(callbacks, defer_releases_until_they_return) {
   }
 }
 
+struct revival {
+  _Atomic(interop_queue *) kept;
+  atomic_int runs, ends;
+};
+
+static void count_end(void *revival) { ((struct revival *)revival)->ends++; }
+
+static int keep_queue(interop_queue *queue, void *revival) {
+  interop_queue_release(interop_queue_retain(queue));
+  ((struct revival *)revival)->kept = interop_queue_retain(queue);
+  return 0;
+}
+
+static int keep_queue_later(interop_queue *queue, void *revival) {
+  return submit(interop_queue_native_command, queue, keep_queue, revival, NULL, 0);
+}
+
+static int release_queue(interop_queue *running, void *queue) {
+  (void)running;
+  interop_queue_release(queue);
+  return 0;
+}
+
+static void check_revival(submit_callback *kind, int (*keep)(interop_queue *, void *), bool release_can_wait) {
+  struct revival revival = {0};
+  OWNED(queue) other = test_queue();
+  interop_queue *queue = test_queue();
+  ASSERT_OK(interop_queue_set_attachment(queue, &revival, &revival, count_end));
+  interop_event_release(test_event(queue));
+  struct gate *gate = gate_close(queue, NULL);
+  ASSERT_OK(submit(kind, queue, keep, &revival, NULL, 0));
+  if (release_can_wait) {
+    const pthread_t opener = open_soon(gate);
+    interop_queue_release(queue);
+    CHECK(revival.kept == queue);
+    join_thread(opener);
+  } else {
+    ASSERT_OK(submit(interop_queue_host_task, other, release_queue, queue, NULL, 0));
+    ASSERT_OK(interop_queue_wait(other));
+    gate_open(gate);
+    while (!revival.kept) usleep(1000);
+  }
+
+  OWNED(buffer) x = test_buffer(queue, WORDS, 1);
+  host_mix(queue, x, 2);
+  ASSERT_FILLED(queue, x, mixed(1, 2));
+  CHECK_EQUAL(revival.ends, 0);
+
+  /* The new reference's release is a last one like any other. */
+  gate = gate_close(queue, NULL);
+  ASSERT_OK(submit(interop_queue_host_task, queue, count_run, &revival.runs, NULL, 0));
+  const pthread_t opener = open_soon(gate);
+  interop_queue_release(queue);
+  CHECK_EQUAL(revival.runs, 1);
+  join_thread(opener);
+  ASSERT_OK(interop_queue_wait(other));
+  CHECK_EQUAL(revival.ends, 1);
+}
+
+TEST(callbacks, may_retain_their_queue_during_and_after_its_last_release) {
+  for (int can_wait = 0; can_wait < 2; can_wait++) {
+    check_revival(interop_queue_native_command, keep_queue, can_wait);
+    check_revival(interop_queue_host_task, keep_queue, can_wait);
+    check_revival(interop_queue_host_task, keep_queue_later, can_wait);
+  }
+}
+
 static int release_own_queue(interop_queue *queue, void *closure) {
   (void)closure;
   interop_queue_release(queue);

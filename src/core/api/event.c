@@ -92,7 +92,7 @@ static bool keep_as_spare(interop_event *event) {
 
 void event_end_spare(interop_queue *queue) {
   interop_event *spare = atomic_exchange(&queue->spare_event, &no_room);
-  if (spare) end_event(spare);
+  if (spare && spare != &no_room) end_event(spare);
 }
 
 HOT void interop_event_release(interop_event *event) {

@@ -131,7 +131,7 @@ static void free_replica(struct storage *storage, struct replica *replica, bool 
 /* A queue whose lock is taken may be in a native command, which a release doesn't wait for. */
 static void free_in_order(interop_queue *queue, struct replica *replica) {
   if (!lock_try(&queue->lock) && !lock_try_briefly(&queue->lock)) return;
-  replica->freed = !queue->backlog.is_released && !queue_has_backlog(queue) && !queue_is_capturing(queue);
+  replica->freed = !queue_is_released(queue) && !queue_has_backlog(queue) && !queue_is_capturing(queue);
   if (replica->freed) queue_backend(queue)->memory_free(&replica->memory, &queue->stream);
   lock_drop(&queue->lock);
 }

@@ -179,7 +179,7 @@ static void *serve(void *argument) {
   struct activity closing;
   this_thread.serves_queue = queue->id;
   lock_take(&queue->lock);
-  while (process_is_usable() && (backlog->commands.first || !backlog->is_released)) {
+  while (process_is_usable() && (backlog->commands.first || !queue_is_released(queue))) {
     struct command *command = backlog->commands.first;
     if (!command) {
       bell_wait(&backlog->grew, &queue->lock, clock_now() + AWAKE_WHEN_IDLE, 0);
@@ -193,11 +193,12 @@ static void *serve(void *argument) {
     drop_references(queue, command);
     lock_take(&queue->lock);
     /* A wait that covers the last command also covers the queue's attachments. */
-    const bool closes = backlog->thread_closes && !command->next;
+    const bool closes = queue_is_released(queue) && !command->next;
     if (closes) pending_begin_activity(&closing);
     publish(queue, command, !failure && command->kind == COMMAND_HOST_TASK);
     if (!closes) continue;
     lock_drop(&queue->lock);
+    pthread_detach(pthread_self());
     close_and_linger(queue, &closing);
     return NULL;
   }
@@ -228,16 +229,18 @@ __attribute__((noinline)) interop_status backlog_add(interop_queue *queue, struc
 
 bool backlog_stop(interop_queue *queue) {
   struct backlog *backlog = &queue->backlog;
-  /* This is a wait that exit can end, as joining the thread is not. */
+  /* These are waits that exit can end, as joining the thread is not. */
   if (thread_may_wait() && queue_flush(queue) != INTEROP_OK) return false;
   lock_take(&queue->lock);
-  backlog->is_released = true;
-  const bool has_thread = backlog->has_thread, leaves_it = backlog->commands.first && !thread_may_wait();
-  const pthread_t thread = backlog->thread;
-  backlog->thread_closes = leaves_it;
-  if (has_thread) bell_ring(&backlog->grew);
-  if (leaves_it) pthread_detach(thread);
+  /* Until the backlog is empty, its callbacks can add commands to it, and retain the queue. */
+  bool is_last;
+  while ((is_last = !count_down_unless_last(&queue->lifetime.strong)) && backlog->commands.first && thread_may_wait())
+    if (queue_sleep(queue, atomic_load(&queue->timeline.submitted), NULL) != INTEROP_OK)
+      return lock_drop(&queue->lock), false;
+  const bool closes = is_last && atomic_fetch_sub(&queue->lifetime.strong, 1) == 1 && !backlog->commands.first;
+  const bool joins = closes && backlog->has_thread;
+  if (joins) bell_ring(&backlog->grew);
   lock_drop(&queue->lock);
-  if (has_thread && !leaves_it) pthread_join(thread, NULL);
-  return !leaves_it && process_is_usable();
+  if (joins) pthread_join(backlog->thread, NULL);
+  return closes && process_is_usable();
 }

@@ -11,7 +11,8 @@
 /* Needs the queue's lock. */
 interop_status backlog_add(interop_queue *queue, struct command *command, const struct plan *plan);
 
-/* Marks the queue as released and drains it. False if the caller can't wait: the queue's thread then closes it. */
+/* Drains the queue and drops its last reference. Says whether the caller is to close it: not if a callback has retained
+ * it meanwhile, nor if the caller can't wait, in which case the queue's thread closes it. */
 bool backlog_stop(interop_queue *queue);
 
 #endif

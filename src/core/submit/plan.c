@@ -170,7 +170,7 @@ static bool starts_storage(const struct plan *plan, const struct use *use) {
 static interop_status plan_and_run(interop_queue *queue, struct command *command, struct plan *plan, bool capturing) {
   if (queue_failure(queue) && !command_traits[command->kind].ignores_failure)
     return failure_raise(queue_failure(queue));
-  if (command->kind == COMMAND_ORDER && queue->backlog.is_released) return INTEROP_ERROR_INVALID_STATE;
+  if (command->kind == COMMAND_ORDER && queue_is_released(queue)) return INTEROP_ERROR_INVALID_STATE;
   if (command->kind == COMMAND_LAUNCH) command->launch.is_uncaptured = !capturing;
   TRY(list_uses(command, plan));
   struct conflicts conflicts;

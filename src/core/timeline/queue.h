@@ -42,7 +42,7 @@ struct command_list {
 /* submit/backlog.c. */
 struct backlog {
   struct command_list commands;
-  bool has_thread, is_released, thread_closes;
+  bool has_thread;
   struct bell grew;
   pthread_t thread;
 };
@@ -155,6 +155,9 @@ static inline void queue_note_raw_points(interop_queue *queue) {
 }
 
 /* The rest need the lock. */
+
+/* That is final only once the backlog is empty, since a callback may retain its queue. */
+static inline bool queue_is_released(const interop_queue *queue) { return atomic_load(&queue->lifetime.strong) == 0; }
 
 static inline bool queue_is_capturing(const interop_queue *queue) {
   capture_question *ask = atomic_load_explicit(&queue->is_capturing, memory_order_relaxed);
