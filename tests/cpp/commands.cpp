@@ -212,6 +212,13 @@ Test(callbacks, a_status_becomes_the_native_code) {
     CHECK(error.status() == INTEROP_ERROR_CALLBACK && error.native_code() == -7);
   }
   queue.clear_error();
+  try {
+    queue.native_command([] { throw interop::error({INTEROP_ERROR_DRIVER, INTEROP_BACKEND_CUDA, 700, "a fault"}); });
+    CHECK(false);
+  } catch (const interop::error &error) {
+    CHECK(error.status() == INTEROP_ERROR_CALLBACK && error.native_code() == 700);
+  }
+  queue.clear_error();
   ASSERT_THROWS(CALLBACK, "", queue.native_command([] { return int64_t{1} << 32; }));
   queue.clear_error();
   ASSERT_THROWS(INVALID_ARGUMENT, "null", queue.host_task(static_cast<void (*)()>(nullptr)));
@@ -253,20 +260,6 @@ Test(callbacks, plain_and_aligned_captures_outlive_the_submitter) {
   gate_open(closed);
   queue.wait();
   CHECK(runs == 66);
-}
-
-Test(callbacks, a_lambda_may_hold_the_last_reference_to_its_queue) {
-  interop::event done;
-  gate *closed = nullptr;
-  {
-    const interop::queue queue = new_queue();
-    closed = gate_close(queue.get(), nullptr);
-    queue.host_task([queue] { runs++; });
-    done = queue.record_event();
-  }
-  gate_open(closed);
-  done.wait();
-  CHECK(runs == 1);
 }
 
 Test(graphs, one_holds_its_commands_and_captures) {

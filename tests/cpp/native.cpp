@@ -89,6 +89,22 @@ template <backend B> void check_access_in_callbacks() {
   ASSERT_THROWS(CALLBACK, "declared the buffer", queue.native_command(get_to_write, interop::read(x)));
 }
 
+/* After the wrappers' end, raw work on the native queue is in order, whatever their lambdas had captured. */
+template <backend B> void check_borrowed_memory_comes_home() {
+  const interop::queue owner = new_queue(), other = new_queue();
+  const auto memory = buffer_of(owner, {1});
+  {
+    const interop::queue queue = interop::make_queue<B>(get_native<B>(owner), owner, ownership::borrow);
+    interop::buffer<int32_t> x;
+    if constexpr (B == backend::opencl)
+      x = interop::make_buffer<B, int32_t>(get_native<B>(memory, owner), queue, ownership::borrow);
+    else
+      x = interop::make_buffer<B>(get_native<B>(memory, owner), 1, queue, ownership::borrow);
+    other.host_task([=](interop::queue &running) { dawdle(), get_host(x, running)[0] = 7; }, on_host(x));
+  }
+  CHECK(contents(memory) == ints{7});
+}
+
 } // namespace
 
 #if INTEROP_HAS_OPENCL
@@ -98,6 +114,7 @@ Test(native, opencl_round_trips) {
   NEEDS(opencl);
   check_round_trips<backend::opencl>();
   check_access_in_callbacks<backend::opencl>();
+  check_borrowed_memory_comes_home<backend::opencl>();
 }
 
 Test(native, opencl_handles_know_their_context) {
@@ -159,6 +176,7 @@ Test(native, cuda_round_trips) {
   NEEDS(cuda);
   check_round_trips<backend::cuda>();
   check_access_in_callbacks<backend::cuda>();
+  check_borrowed_memory_comes_home<backend::cuda>();
 }
 
 Test(native, another_backends_object_throws) {
@@ -230,5 +248,6 @@ Test(native, level_zero_round_trips) {
   NEEDS(level_zero);
   check_round_trips<backend::level_zero>();
   check_access_in_callbacks<backend::level_zero>();
+  check_borrowed_memory_comes_home<backend::level_zero>();
 }
 #endif

@@ -200,28 +200,6 @@ Test(buffers, wrapped_memory_has_the_result_when_its_wrapper_ends) {
   CHECK(interop::wrap(none).size() == 0);
 }
 
-/* Here the last release is the lambda's, on the queue's thread, and so it can't be what waits. */
-Test(buffers, a_wrapper_waits_even_if_a_lambda_holds_the_buffer) {
-  const interop::queue queue = new_queue();
-  const auto dawdle = [] {
-    const timespec pause = {0, 30'000'000};
-    nanosleep(&pause, nullptr);
-  };
-  ints values = {1};
-  {
-    const auto x = interop::wrap(values);
-    queue.host_task([=](interop::queue &q) { dawdle(), interop::get_host(x, q)[0] = 2; }, interop::on_host(x));
-  }
-  CHECK(values[0] == 2);
-  int32_t seen = 0;
-  {
-    const interop::buffer<const int32_t> x = interop::wrap(values);
-    queue.host_task([=, &seen](interop::queue &q) { dawdle(), seen = interop::get_host(x, q)[0]; },
-                    interop::on_host(x));
-  }
-  CHECK(seen == 2);
-}
-
 Test(maps, one_lasts_as_long_as_its_object) {
   const interop::queue queue = new_queue();
   const auto x = buffer_of(queue, {1, 2});

@@ -37,6 +37,12 @@ inline void check_error(const interop::error &thrown, interop_status status, con
 
 using ints = std::vector<int32_t>;
 
+/* For a host task that a destructor has to wait for. */
+inline void dawdle() {
+  const timespec pause = {0, 20'000'000};
+  nanosleep(&pause, nullptr);
+}
+
 inline interop::queue new_queue(uint32_t flags = 0) { return interop::queue{interop::device::select(), flags}; }
 
 inline interop::buffer<int32_t> buffer_of(const interop::queue &queue, const ints &values) {

@@ -66,26 +66,7 @@ public:
       : handle(detail::create_buffer(home, count.value, sizeof(T), flags), ownership::transfer) {}
   /** The same buffer, only to be read. */
   template <class Mutable, std::enable_if_t<std::is_same_v<const Mutable, T> && !std::is_const_v<Mutable>, int> = 0>
-  buffer(buffer<Mutable> other) noexcept : returns_memory_(other.returns_memory_) {
-    handle::operator=(std::move(other));
-  }
-
-  /** Another reference to the same buffer. */
-  buffer(const buffer &other) noexcept : handle(other) {}
-  /** Leaves `other` empty. */
-  buffer(buffer &&other) noexcept { swap(other); }
-  /** Lets go of the present buffer, as the destructor does. */
-  buffer &operator=(buffer other) noexcept {
-    swap(other);
-    return *this;
-  }
-  /** If this object wrapped host memory, waits for the commands on it and leaves the newest contents there. */
-  ~buffer() {
-    /* The last release does the same, but a lambda in a backlog may hold a reference. A failure belongs to a queue. */
-    void *data = nullptr;
-    if (returns_memory_ && get() && interop_buffer_map(get(), INTEROP_READ_WRITE, &data) == INTEROP_OK)
-      interop_buffer_unmap(get(), data);
-  }
+  buffer(buffer<Mutable> other) noexcept : handle(std::move(other)) {}
 
   /** The number of elements. */
   size_t size() const noexcept { return size_bytes() / sizeof(T); }
@@ -102,7 +83,7 @@ public:
   template <class Other> buffer<Other> as() const {
     static_assert(std::is_const_v<Other> || !std::is_const_v<T>, "interop: as() can't make const elements writable");
     detail::require_whole_elements(get(), sizeof(Other));
-    return buffer<Other>(detail::unchecked(), get(), ownership::borrow);
+    return buffer<Other>(detail::unchecked(), *this);
   }
 
   /** Waits for the commands that conflict, and gives the newest contents on the host, to read and write.
@@ -126,36 +107,26 @@ public:
 
 private:
   template <class Other> friend class buffer;
-  template <class Other> friend buffer<Other> wrap(Other *data, detail::natural count);
 
-  buffer(detail::unchecked, interop_buffer *object, ownership owner) noexcept : handle(object, owner) {}
+  buffer(detail::unchecked, interop_buffer *object) noexcept : handle(object, ownership::transfer) {}
+  buffer(detail::unchecked, const handle &other) noexcept : handle(other) {}
 
   template <class Function> buffer cut(Function function, detail::natural offset, detail::natural count) const {
     interop_buffer *part = detail::output_of<interop_buffer *>(function, get(), detail::bytes_of<T>(offset, "offset"),
                                                                detail::bytes_of<T>(count, "count"));
-    return buffer(detail::unchecked(), part, ownership::transfer);
+    return buffer(detail::unchecked(), part);
   }
-
-  void swap(buffer &other) noexcept {
-    handle::swap(other);
-    std::swap(returns_memory_, other.returns_memory_);
-  }
-
-  bool returns_memory_ = false;
 };
 
-/** Makes a buffer around `count` elements of host memory, without a copy.
+/** Makes a buffer around `count` elements of host memory, without a copy. It is read-only if they are const.
  *
- *  Leave the memory alone, outside maps and host tasks, until the object that this returns is destroyed. That waits
- *  for the commands so far, and leaves the newest contents in the memory. Copies, views and graphs that outlive the
- *  object still use the memory. Since a destructor can't throw, wait for the queue to learn of a failure. */
+ *  Leave the memory alone, outside maps and host tasks, until the last handle of the buffer and its parts is destroyed.
+ *  That waits for its commands, and leaves the newest contents in the memory. A copy in a lambda doesn't count if the
+ *  command declares it. Since a destructor can't throw, wait for the queue to learn of a failure. */
 template <class T> buffer<T> wrap(T *data, detail::natural count) {
-  /* Only the type keeps const elements from being written: the destructor needs a map that waits for readers too. */
-  interop_buffer *object = detail::output_of<interop_buffer *>(interop_buffer_make_from_host, data, count.value,
-                                                               sizeof(T), uint32_t{INTEROP_READ_WRITE});
-  buffer<T> wrapped(detail::unchecked(), object, ownership::transfer);
-  wrapped.returns_memory_ = true;
-  return wrapped;
+  return buffer<T>(detail::output_of<interop_buffer *>(interop_buffer_make_from_host, data, count.value, sizeof(T),
+                                                       detail::full_access<T>),
+                   ownership::transfer);
 }
 
 /** The same for an array, or anything with data() and size(). */

@@ -4,8 +4,7 @@
 #define INTEROP_CPP_HANDLE_HPP
 
 #include <interop/cpp/error.hpp>
-
-#include <utility>
+#include <interop/cpp/lender.hpp>
 
 namespace interop {
 
@@ -16,22 +15,6 @@ enum class ownership {
 };
 
 namespace detail {
-
-inline void retain(interop_context *object) noexcept { interop_context_retain(object); }
-inline void retain(interop_queue *object) noexcept { interop_queue_retain(object); }
-inline void retain(interop_buffer *object) noexcept { interop_buffer_retain(object); }
-inline void retain(interop_event *object) noexcept { interop_event_retain(object); }
-inline void retain(interop_program *object) noexcept { interop_program_retain(object); }
-inline void retain(interop_kernel *object) noexcept { interop_kernel_retain(object); }
-inline void retain(interop_graph *object) noexcept { interop_graph_retain(object); }
-
-inline void release(interop_context *object) noexcept { interop_context_release(object); }
-inline void release(interop_queue *object) noexcept { interop_queue_release(object); }
-inline void release(interop_buffer *object) noexcept { interop_buffer_release(object); }
-inline void release(interop_event *object) noexcept { interop_event_release(object); }
-inline void release(interop_program *object) noexcept { interop_program_release(object); }
-inline void release(interop_kernel *object) noexcept { interop_kernel_release(object); }
-inline void release(interop_graph *object) noexcept { interop_graph_release(object); }
 
 /* Gives what a C function stores through its last parameter. */
 template <class Output, class Function, class... Inputs> Output output_of(Function function, Inputs... inputs) {
@@ -49,11 +32,11 @@ template <class Output, class Function, class... Inputs> Output output_of(Functi
 template <class Object> class handle {
 public:
   /** Lends the C handle; null if there is none. */
-  Object *get() const noexcept { return object_; }
+  Object *get() const noexcept { return reference_.get(); }
   /** Gives this reference to the caller, who must release it, and leaves the handle empty. */
-  [[nodiscard]] Object *detach() noexcept { return std::exchange(object_, nullptr); }
+  [[nodiscard]] Object *detach() noexcept { return reference_.detach(); }
   /** Whether it holds an object. */
-  explicit operator bool() const noexcept { return object_ != nullptr; }
+  explicit operator bool() const noexcept { return get() != nullptr; }
   /** Whether both hold the same object. */
   friend bool operator==(const handle &first, const handle &second) noexcept { return first.get() == second.get(); }
   /** Whether they hold different objects. */
@@ -62,27 +45,25 @@ public:
 protected:
   /** @cond */
   handle() noexcept = default;
-  handle(Object *object, ownership owner) noexcept : object_(object) {
+  handle(Object *object, ownership owner) noexcept : reference_(object) {
     if (owner == ownership::borrow) detail::retain(object);
   }
-  handle(const handle &other) noexcept : handle(other.object_, ownership::borrow) {}
-  handle(handle &&other) noexcept : object_(other.detach()) {}
+  explicit handle(detail::reference<Object> given) noexcept : reference_(std::move(given)) {}
+  handle(const handle &other) noexcept : reference_(detail::pass_on<Object>(other.reference_)) {}
+  handle(handle &&other) noexcept : reference_(detail::pass_on<Object>(std::move(other.reference_))) {}
   handle &operator=(const handle &other) noexcept {
     if (this != &other) *this = handle(other);
     return *this;
   }
   handle &operator=(handle &&other) noexcept {
-    detail::release(std::exchange(object_, other.detach()));
+    reference_ = detail::pass_on<Object>(std::move(other.reference_));
     return *this;
   }
-  ~handle() {
-    if (object_) detail::release(object_);
-  }
-  void swap(handle &other) noexcept { std::swap(object_, other.object_); }
+  ~handle() = default;
   /** @endcond */
 
 private:
-  Object *object_ = nullptr;
+  detail::reference<Object> reference_;
 };
 
 } // namespace interop

@@ -32,8 +32,8 @@ template <class T> interop_box box_in_bytes(const box &side) {
 /** Runs commands in order on one device. Commands are asynchronous, and their offsets and counts are in elements.
  *
  *  A command that is refused throws, and leaves the queue usable. One that fails later fails the queue: every wait and
- *  submission then throws that error, until clear_error(). The destructor doesn't wait, so wait() before you trust
- *  a result. */
+ *  submission then throws that error, until clear_error(). The last handle's destructor only flushes, so wait()
+ *  before you trust a result. */
 class queue : public handle<interop_queue> {
 public:
   /** An empty handle. For a queue on the best device, pass device::select(). */
@@ -154,13 +154,13 @@ public:
    *  that it touches. It may run after this call has returned, so capture by value. To fail the queue it throws, or
    *  returns a status other than 0. It is destroyed once, whether or not it ran. */
   template <class Function, class... Uses> void native_command(Function &&function, const Uses &...uses) const {
-    detail::submit_callback<queue>(interop_queue_native_command, get(), std::forward<Function>(function), uses...);
+    detail::submit_callback<queue, false>(get(), std::forward<Function>(function), uses...);
   }
 
   /** Runs `function` on the queue's thread, once earlier commands and its buffers' other uses have finished.
    *  Otherwise as native_command(). Declare a buffer with on_host() to reach it with get_host(). */
   template <class Function, class... Uses> void host_task(Function &&function, const Uses &...uses) const {
-    detail::submit_callback<queue>(interop_queue_host_task, get(), std::forward<Function>(function), uses...);
+    detail::submit_callback<queue, true>(get(), std::forward<Function>(function), uses...);
   }
 
   /** Calls `commands()`, and keeps what it submits to this queue instead of running it. If that throws, the recording
@@ -186,6 +186,10 @@ public:
   void replay(const graph &recorded) const { check(interop_queue_replay(get(), recorded.get())); }
 
 private:
+  friend struct detail::lent_queue<queue>;
+
+  explicit queue(const detail::reference<interop_queue> &share) noexcept : handle(share) {}
+
   static interop_queue *create(const interop::context &parent, interop::device target, uint32_t flags) {
     if (!parent) detail::refuse("queue: the context is an empty handle"); /* which C would take for the default one */
     return detail::output_of<interop_queue *>(interop_queue_create, parent.get(), target.get(), flags);
