@@ -9,6 +9,7 @@
 #if !defined(__cplusplus) || __cplusplus < 201703L
 #error "<interop/interop.hpp> needs C++17: compile with -std=c++17, or include <interop/interop.h>"
 #else
+#include <interop/cpp/hash.hpp>
 #include <interop/cpp/native.hpp>
 #include <interop/cpp/queue.hpp>
 #endif

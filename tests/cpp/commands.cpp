@@ -48,7 +48,25 @@ Test(transfers, offsets_and_counts_are_in_elements) {
   ASSERT_THROWS(INVALID_ARGUMENT, "4 elements, but the source has 1", queue.copy(x, y.view(0, 1)));
 }
 
-Test(transfers, so_are_boxes) {
+Test(transfers, a_fill_refuses_a_number_that_its_elements_cannot_hold) {
+  const interop::queue queue = new_queue();
+  const auto x = buffer_of(queue, {0});
+  const auto filled = [&](const auto &to, auto value) { return queue.fill(to, value), contents(x)[0]; };
+  CHECK(filled(x.as<uint8_t>(), 255) == -1 && filled(x.as<int16_t>(), -32768) == INT32_MIN + 32768);
+  CHECK(filled(x, size_t{7}) == 7 && filled(x.as<uint32_t>(), -1) == -1 && filled(x.as<float>(), 1.0) == 0x3f800000);
+  CHECK(filled(x.as<float>(), __builtin_inf()) == 0x7f800000);
+  ASSERT_THROWS(INVALID_ARGUMENT, "doesn't fit", queue.fill(x.as<uint8_t>(), 256));
+  ASSERT_THROWS(INVALID_ARGUMENT, "doesn't fit", queue.fill(x.as<int16_t>(), -32769));
+  ASSERT_THROWS(INVALID_ARGUMENT, "doesn't fit", queue.fill(x, SIZE_MAX));
+  ASSERT_THROWS(INVALID_ARGUMENT, "doesn't fit", queue.fill(x.as<float>(), 1e300));
+  struct pair {
+    int16_t low, high;
+  };
+  queue.fill(x.as<pair>(), {1, 2});
+  CHECK(contents(x) == ints{0x20001});
+}
+
+Test(transfers, boxes_are_in_elements) {
   const interop::queue queue = new_queue();
   const auto from = buffer_of(queue, {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13}), to = buffer_of(queue, ints(9));
   queue.copy_box(to, {1}, from, {1, 3, 7}, {2, 2, 2});
@@ -90,6 +108,20 @@ Test(launches, only_const_elements_or_read_make_a_use_read_only) {
   CHECK(y.map()[0] == 2 && host[0] == 1);
 }
 
+Test(launches, const_elements_need_a_const_parameter) {
+  const interop::queue queue = new_queue();
+  const interop::kernel add = new_kernel(queue, "add");
+  const auto x = buffer_of(queue, {1});
+  const interop::buffer<const int32_t> constant = x;
+  const interop::range one{1};
+  queue.launch(add, one, interop::read(x), 0);
+  ASSERT_THROWS(INVALID_ARGUMENT, "const elements", queue.launch(add, one, constant, 1));
+  ASSERT_THROWS(INVALID_ARGUMENT, "const elements", queue.launch(add, one, interop::read(constant), 1));
+  ASSERT_THROWS(INVALID_ARGUMENT, "const elements", queue.launch(add, one, interop::read(constant.view(0, 1)), 1));
+  ASSERT_THROWS(INVALID_ARGUMENT, "const elements", queue.launch(add, one, constant.as<const std::byte>(), 1));
+  CHECK(contents(x) == ints{1});
+}
+
 Test(launches, ranges_groups_and_local_memory) {
   const interop::queue queue = new_queue();
   const interop::program program{queue, source};
@@ -123,6 +155,8 @@ Test(launches, a_wrong_type_throws_also_after_a_right_one) {
   ASSERT_THROWS(INVALID_ARGUMENT, "args[0] is a buffer", queue.launch(kernel, one, x.as<float>(), 1));
   ASSERT_THROWS(INVALID_ARGUMENT, "args[0] is a buffer", queue.launch(kernel, one, x.as<int64_t>(), 1));
   ASSERT_THROWS(INVALID_ARGUMENT, "args[0] is a value", queue.launch(kernel, one, uint64_t{8}, 1));
+  const struct { float value; } boxed = {1};
+  ASSERT_THROWS(INVALID_ARGUMENT, "args[1] is a value with a class type", queue.launch(kernel, one, x, boxed));
   ASSERT_THROWS(INVALID_ARGUMENT, "takes 2", queue.launch(kernel, one, x));
 
   queue.launch(kernel, one, x, 1);
@@ -180,6 +214,21 @@ Test(callbacks, a_host_task_gets_the_contents) {
   CHECK(contents(y) == ints{0, 3});
   queue.host_task(sum, interop::read(x), y);
   ASSERT_THROWS(CALLBACK, "INTEROP_ON_HOST", queue.wait());
+}
+
+Test(callbacks, a_host_task_gets_only_the_access_that_it_declared) {
+  using interop::get_host, interop::on_host, interop::read, interop::write;
+  const interop::queue queue = new_queue();
+  const auto x = buffer_of(queue, {1, 2, 3}), in = x.view(0, 2), out = x.view(2, 1);
+  const auto task = [=](interop::queue &running) {
+    ASSERT_THROWS(INVALID_ARGUMENT, "only to be read", get_host(write(in), running));
+    ASSERT_THROWS(INVALID_ARGUMENT, "only to be read", get_host(x.view(1, 1), running));
+    ASSERT_THROWS(INVALID_ARGUMENT, "only to be written", get_host(read(out), running));
+    ASSERT_THROWS(INVALID_ARGUMENT, "only to be written", get_host(interop::read_write(out), running));
+    get_host(out, running)[0] = 10 * get_host(read(x.view(1, 1)), running)[0];
+  };
+  queue.host_task(task, on_host(read(in)), on_host(interop::discard_write(out)));
+  CHECK(contents(x) == ints{1, 2, 20});
 }
 
 Test(callbacks, an_exception_fails_the_queue_with_its_message) {
@@ -265,8 +314,8 @@ Test(callbacks, plain_and_aligned_captures_outlive_the_submitter) {
 Test(graphs, one_holds_its_commands_and_captures) {
   const interop::queue queue = new_queue();
   const auto x = buffer_of(queue, {0});
-  interop::graph graph = queue.record([&] {
-    queue.launch(new_kernel(queue, "add"), interop::range{1}, x, 2);
+  interop::graph graph = queue.record([&](interop::queue &same) {
+    same.launch(new_kernel(queue, "add"), interop::range{1}, x, 2);
     queue.native_command(counted_lambda(), interop::buffer<std::byte>{queue, 1 << 20});
     CHECK(runs == 0);
   });

@@ -41,6 +41,10 @@ Test(lifetimes, wrapped_memory_comes_home_with_the_last_handle_outside_lambdas) 
     q.host_task(store(part, 7), on_host(part));
   });
   check_comes_home([](queue q, const buffer &x) {
+    const auto use = on_host(x.view(0, 1));
+    q.host_task([use](queue running) { get_host(use, running)[0] = 7; }, use);
+  });
+  check_comes_home([](queue q, const buffer &x) {
     const std::function<void(interop::queue &)> task = store(x, 7);
     q.host_task(task, on_host(x));
   });

@@ -5,7 +5,14 @@
 
 namespace {
 
+template <class Handle> void check_as_key(const Handle &some) {
+  const Handle same{some.get()}, none;
+  const std::hash<Handle> hash;
+  CHECK(hash(some) == hash(same) && hash(some) != hash(none) && !(some < same) && (some < none) != (none < some));
+}
+
 template <class Handle> void check_counting(Handle first) {
+  check_as_key(first);
   static_assert(std::is_nothrow_move_constructible_v<Handle> && std::is_nothrow_move_assignable_v<Handle>);
   auto *object = first.get();
   Handle copy = first, empty;
@@ -77,7 +84,7 @@ Test(handles, an_attachment_is_made_once_and_ends_with_its_owner) {
     const interop::queue queue{context, device};
     const tally &kept = queue.attachment<tally>(&ends);
     CHECK(&queue.attachment<tally>(nullptr) == &kept && &context.attachment<tally>(&ends) != &kept);
-    CHECK(queue.attachment<int>(7) == 7 && ends == 0);
+    CHECK(queue.attachment<int>(7) == 7 && queue.attachment<const int>() == 7 && ends == 0);
     queue.wait();
   }
   new_queue().wait();
@@ -111,7 +118,10 @@ Test(devices, lists_and_getters_agree) {
   CHECK(selector.find(interop::backend_name(device.backend())) == 0);
   CHECK(interop::device::select_for_rank(selector, 5) == device);
 
-  const interop::queue queue{selector};
+  check_as_key(device);
+  check_as_key(device.platform());
+
+  const interop::queue queue{std::string_view(selector + "more").substr(0, selector.size())};
   CHECK(queue.device() == device && queue.context() == device.default_context());
   CHECK(queue.backend() == device.backend() && queue.route_to(queue) == INTEROP_ROUTE_SAME_MEMORY);
   ASSERT_THROWS(INVALID_ARGUMENT, "quantum", interop::queue{"quantum"});
@@ -134,6 +144,23 @@ Test(programs, options_logs_and_binaries) {
   const interop::program loaded{queue, INTEROP_FORMAT_NATIVE, built.binary(queue.device())};
   queue.launch(loaded.kernel("set"), interop::range{1}, x);
   CHECK(contents(x) == ints{42});
+}
+
+Test(programs, an_array_is_text_up_to_a_nul_or_else_a_whole_binary) {
+  const interop::queue queue = new_queue();
+  const char text[] = "INTEROP_KERNEL void set(INTEROP_GLOBAL int32_t *x) { *x += 1; }\0 and the rest of a buffer";
+  const std::vector<char> binary = interop::program{queue, text}.binary(queue.device());
+  const auto x = buffer_of(queue, {0});
+  const interop::program loaded{queue, INTEROP_FORMAT_NATIVE, {binary.data(), binary.size()}};
+  queue.launch(loaded.kernel("set"), interop::range{1}, x);
+  queue.launch(interop::program{queue, &text[0]}.kernel("set"), interop::range{1}, x);
+  CHECK(contents(x) == ints{2});
+
+  const char image[] = {1, 0, 2};
+  const uint32_t words[] = {1, 0, 2};
+  CHECK(interop::detail::code(image).size(INTEROP_FORMAT_NATIVE) == 3);
+  CHECK(interop::detail::code(words).size(INTEROP_FORMAT_SPIRV) == 12);
+  ASSERT_THROWS(INVALID_ARGUMENT, "{pointer, size}", interop::program{queue, INTEROP_FORMAT_NATIVE, &image[0]});
 }
 
 Test(buffers, parts_count_elements) {
@@ -196,6 +223,8 @@ Test(buffers, wrapped_memory_has_the_result_when_its_wrapper_ends) {
     queue.copy(out, in);
   }
   CHECK(second[2] == 3);
+  queue.fill(interop::wrap(interop::span<int32_t>{second, 2}), 9);
+  CHECK(second[1] == 9 && second[2] == 3);
   ints none;
   CHECK(interop::wrap(none).size() == 0);
 }
@@ -216,6 +245,10 @@ Test(maps, one_lasts_as_long_as_its_object) {
   outer.unmap();
   CHECK(outer.empty() && contents(x) == ints{1, 5});
 
+  interop::mapping<const int32_t> constant = x.map();
+  CHECK(constant[1] == 5);
+  constant = {};
+
   const auto first = interop::read(x).map(), second = interop::read(x).map();
   static_assert(std::is_same_v<decltype(first[0]), const int32_t &>);
   CHECK(first[1] == 5 && second[1] == 5);
@@ -225,6 +258,6 @@ Test(maps, one_lasts_as_long_as_its_object) {
 Test(maps, one_holds_its_buffer) {
   const interop::queue queue = new_queue();
   const auto host = buffer_of(queue, {1, 2}).map();
-  const auto use = interop::read(buffer_of(queue, {3, 4}).view(1, 1));
+  const interop::buffer_use<const int32_t> use = interop::read(buffer_of(queue, {3, 4}).view(1, 1));
   CHECK(host[1] == 2 && use.map()[0] == 4 && interop::buffer<float>(queue, 0).map().empty());
 }

@@ -22,7 +22,7 @@ STRICT = ["-pedantic-errors", "-Wall", "-Wextra", "-Wconversion", "-Wshadow", "-
 MACRO = "-DINTEROP_EXPERIMENTAL"
 BACKENDS = [name for name in ("cuda", "opencl", "level_zero") if name not in SKIPPED_PARTS]
 CORE = including("interop/interop.hpp")
-ALL = CORE + including(*(f"interop/{name}.hpp" for name in BACKENDS))
+ALL = CORE + including("array", "functional", *(f"interop/{name}.hpp" for name in BACKENDS))
 NVCC = shutil.which("nvcc") or shutil.which("/usr/local/cuda/bin/nvcc")
 
 # A misuse, the right code that differs from it in one place, and words of the message.
@@ -30,14 +30,20 @@ MISUSES = [
     ("q.launch(k, range{1}, pointer)", "q.launch(k, range{1}, *pointer)", "a pointer, an array or a span can't"),
     ("q.launch(k, range{1}, array)", "q.launch(k, range{1}, wrap(array))", "a pointer, an array or a span can't"),
     ("q.launch(k, range{1}, span<float>(v))", "q.launch(k, range{1}, wrap(v))", "a pointer, an array or a span can't"),
+    ("q.launch(k, range{1}, std::cref(n))", "q.launch(k, range{1}, std::array<int, 2>{})", "nor can an iterator"),
+    ("q.launch(k, range{1}, v.begin())", "q.launch(k, range{1}, *v.begin())", "nor can an iterator"),
+    ('q.launch(k, range{1}, std::string_view("a"))', 'queue{std::string_view("a")}', "nor can an iterator"),
     ("q.launch(k, range{1}, v)", "q.launch(k, range{1}, v[0], local<float>(1))", "trivially copyable value"),
     ("q.launch(k, range{1}, write(c))", "q.launch(k, range{1}, read(c), c)", "const elements can't be written"),
     ("q.launch(k, range{1.5})", "q.launch(k, range{n, n}.with_group(n))", "must be an integer"),
     ("q.fill(c, 1)", "q.fill(x, 1)", "const elements can't be written"),
+    ("q.fill(x.as<int>(), 0.5)", "q.fill(x, 0.5), q.fill(x.as<char>(), n)", "takes an integer"),
     ("q.copy(c, x)", "q.copy(x, c), q.copy_box(x, {}, c, {}, {1})", "const elements can't be written"),
     ("q.copy(x, x.as<int>())", "q.copy(x, x.as<float>())", "no matching"),
     ("q.write(x, std::vector<float>(3))", "q.write(x, v), q.read(x, array)", "no matching"),
     ("q.write(x, c.map())", "[&](const mapping<float> &m) { q.write(x, m); }(x.map())", "deleted"),
+    ("span<float>() = x.map()", "span<const float>() = span<float>(v)", "deleted"),
+    ("wrap(x.map())", "wrap(span<float>(v)), q.read(x, span<float>(v))", "no matching"),
     ("wrap(std::vector<float>(3))", "wrap(pointer, n)", "no matching"),
     ("c.as<float>()", "c.as<const int>()", "can't make const elements writable"),
     ("read(x).map()[0] = 1", "x.map()[0] = 1", "read-only|const"),
@@ -94,6 +100,23 @@ class Compilers(unittest.TestCase):
             for standard in ("-std=c++17", "-std=c++20"):
                 with self.subTest(compiler=compiler[0], standard=standard):
                     self.assert_accepted(compile_text(compiler, RIGHT_CODE, standard, MACRO, *STRICT))
+
+    def test_temporary_standard_spans_are_taken(self):
+        uses = program("q.write(x, std::span(v).first(1))", "q.read(x, std::span(v))", "wrap(std::span(array))")
+        for compiler in COMPILERS:
+            with self.subTest(compiler=compiler[0]):
+                self.assert_accepted(compile_text(compiler, including("span") + CORE + uses, "-std=c++20", *STRICT))
+
+    def test_an_attachments_key_is_exported_with_its_type(self):
+        types = 'struct __attribute__((visibility("default"))) common {}; struct private_one {};'
+        text = CORE + types + program("q.attachment<common>()", "q.attachment<private_one>()")
+        for compiler in COMPILERS:
+            with self.subTest(compiler=compiler[0]), tempfile.TemporaryDirectory() as folder:
+                flags = ["-shared", "-fPIC", "-fvisibility=hidden", *INCLUDE_FLAGS]
+                self.assert_accepted(run(*compiler, *flags, "-", "-o", "user.so", input=text, cwd=folder))
+                symbols = run("nm", "-DC", "user.so", cwd=folder).stdout
+                self.assertIn("attachment<common>::key", symbols)
+                self.assertNotIn("attachment<private_one>::key", symbols)
 
     @unittest.skipUnless(NVCC and HAS_CUDA, "nvcc isn't installed")
     def test_nor_under_nvcc(self):

@@ -22,16 +22,27 @@ private:
 
 namespace detail {
 
-/* Ours, std::span and their kin. A std::array holds its elements, and has no element_type. */
-template <class T, class = void> inline constexpr bool is_span = false;
+/* Classes that can be copied, but only hold an address. */
+template <class T, class = void> inline constexpr bool is_iterator = false;
+template <class T> inline constexpr bool is_iterator<T, std::void_t<typename T::iterator_category>> = true;
+
+/* By its members, as <functional> takes long to compile. */
+template <class T, class = void> inline constexpr bool is_reference_wrapper = false;
 template <class T>
-inline constexpr bool is_span<T, std::void_t<typename T::element_type, decltype(std::declval<T &>().data())>> = true;
+inline constexpr bool is_reference_wrapper<
+    T, std::enable_if_t<std::is_same_v<decltype(std::declval<const T &>().get()), typename T::type &>>> = true;
+
+template <class T> inline constexpr bool is_pointer_like = is_view<T> || is_iterator<T> || is_reference_wrapper<T>;
+template <class T> inline constexpr bool is_pointer_like<std::initializer_list<T>> = true;
+template <class T> inline constexpr bool is_pointer_like<mapping<T>> = true;
 
 template <class T, class = void> struct argument {
-  static constexpr bool is_address =
-      std::is_pointer_v<std::decay_t<T>> || std::is_null_pointer_v<T> || std::is_member_pointer_v<T> || is_span<T>;
-  static_assert(!is_address, "interop: a pointer, an array or a span can't be a kernel's argument, since nothing would "
-                             "order or move its memory; make a buffer with wrap() or make_buffer()");
+  static constexpr bool is_address = std::is_pointer_v<std::decay_t<T>> || std::is_null_pointer_v<T> ||
+                                     std::is_member_pointer_v<T> || is_pointer_like<T>;
+  static_assert(!is_address,
+                "interop: a pointer, an array or a span can't be a kernel's argument, nor can an iterator or "
+                "std::ref(), since nothing would order or move its memory; pass the value, or make a "
+                "buffer with wrap() or make_buffer()");
   static_assert(is_address || std::is_trivially_copyable_v<T>,
                 "interop: a kernel's argument must be a buffer, local memory or a trivially copyable value");
   static constexpr argument_type type = type_of<T>(INTEROP_ARG_VALUE);
@@ -41,7 +52,9 @@ template <class T, class = void> struct argument {
 };
 
 template <class Use> struct argument<Use, std::enable_if_t<is_buffer_or_use<Use>>> {
-  static constexpr argument_type type = type_of<element_in<Use>>(INTEROP_ARG_BUFFER);
+  using T = element_in<Use>;
+  static constexpr argument_type type =
+      type_of<T>(INTEROP_ARG_BUFFER, std::is_const_v<T> && !std::is_same_v<Use, buffer_use<T>>);
   static interop_arg make(const Use &use) noexcept { return {INTEROP_ARG_BUFFER, access_of(use), use.get(), 0}; }
 };
 

@@ -10,8 +10,13 @@
 
 namespace interop::detail {
 
-/* Only its address matters. It isn't const, so that no linker merges two. */
-template <class T> inline char attachment_key = 0;
+/* Only a key's address matters. It isn't const, so that no linker merges two. It is exported only if its type is, since
+ * the hidden types of two shared libraries may differ and yet have one name. */
+// clang-format off
+namespace keys __attribute__((visibility("default"))) {
+template <class T> struct attachment { static inline char key = 0; };
+}
+// clang-format on
 
 template <class T> void destroy_attachment(void *value) noexcept { delete static_cast<T *>(value); }
 
@@ -19,15 +24,15 @@ template <class T, class Object, class... Arguments>
 T &attachment(Object *object, void *(*get)(Object *, const void *),
               interop_status (*set)(Object *, const void *, void *, void (*)(void *)), Arguments &&...arguments) {
   static_assert(std::is_nothrow_destructible_v<T>, "interop: an attachment's destructor must not throw");
-  if (void *kept = get(object, &attachment_key<T>)) return *static_cast<T *>(kept);
+  if (void *kept = get(object, &keys::attachment<T>::key)) return *static_cast<T *>(kept);
   T *made = new T(std::forward<Arguments>(arguments)...);
-  if (set(object, &attachment_key<T>, made, destroy_attachment<T>) == INTEROP_OK) return *made;
+  if (set(object, &keys::attachment<T>::key, made, destroy_attachment<T>) == INTEROP_OK) return *made;
 
   struct loser {
     T *value;
     ~loser() { delete value; } /* after the error is copied, since a destructor may call the library */
   } const unwanted{made};
-  void *kept = get(object, &attachment_key<T>); /* another thread may have been first */
+  void *kept = get(object, &keys::attachment<T>::key); /* another thread may have been first */
   if (!kept) throw_last_error();
   return *static_cast<T *>(kept);
 }

@@ -91,7 +91,7 @@ public:
   [[nodiscard]] mapping<T> map() const { return buffer_use<T>(get(), detail::full_access<T>).map(); }
 
   /** Gives it a name for the trace and for error messages. */
-  void set_name(detail::c_string name) const { check(interop_buffer_set_name(get(), name.text)); }
+  void set_name(const detail::c_string &name) const { check(interop_buffer_set_name(get(), name.get())); }
 
   /** Has `deleter()` called, and then destroyed, once the buffer and its parts are gone and their work has finished.
    *  So it must not hold the buffer. It must be noexcept, because no caller is left to catch anything. */
@@ -129,8 +129,9 @@ template <class T> buffer<T> wrap(T *data, detail::natural count) {
                    ownership::transfer);
 }
 
-/** The same for an array, or anything with data() and size(). */
-template <class Container> buffer<detail::element_of<Container>> wrap(Container &container) {
+/** The same for an array, or anything with data() and size(). A temporary must be a span or the like. */
+template <class Container, detail::if_lasting<Container> = 0>
+buffer<detail::element_of<Container>> wrap(Container &&container) {
   return wrap(std::data(container), std::size(container));
 }
 

@@ -31,8 +31,8 @@ public:
   /** The context's one T, which the first call makes from `arguments`. It is destroyed when the context ends, so it
    *  must not hold the context. Threads that race may each make one, and all get the one that is kept. */
   template <class T, class... Arguments> T &attachment(Arguments &&...arguments) const {
-    return detail::attachment<T>(get(), interop_context_get_attachment, interop_context_set_attachment,
-                                 std::forward<Arguments>(arguments)...);
+    return detail::attachment<std::remove_cv_t<T>>(
+        get(), interop_context_get_attachment, interop_context_set_attachment, std::forward<Arguments>(arguments)...);
   }
 
 private:

@@ -74,6 +74,10 @@ public:
   friend bool operator==(platform first, platform second) noexcept { return first.get() == second.get(); }
   /** Whether they are different platforms. */
   friend bool operator!=(platform first, platform second) noexcept { return first.get() != second.get(); }
+  /** An arbitrary order, for sets and maps. */
+  friend bool operator<(platform first, platform second) noexcept {
+    return detail::key_of(first) < detail::key_of(second);
+  }
 
 private:
   interop_platform *object_ = nullptr;
@@ -88,12 +92,13 @@ public:
   explicit device(interop_device *object) noexcept : object_(object) {}
 
   /** Finds a device by a selector such as "cuda" or "opencl:cpu". With none: $INTEROP_DEVICE, else the best. */
-  static device select(detail::c_string selector = "") {
-    return device(detail::output_of<interop_device *>(interop_device_select, selector.text));
+  static device select(const detail::c_string &selector = "") {
+    return device(detail::output_of<interop_device *>(interop_device_select, selector.get()));
   }
   /** Spreads a machine's processes over its devices. */
-  static device select_for_rank(detail::c_string selector, detail::natural local_rank) {
-    return device(detail::output_of<interop_device *>(interop_device_select_for_rank, selector.text, local_rank.value));
+  static device select_for_rank(const detail::c_string &selector, detail::natural local_rank) {
+    return device(
+        detail::output_of<interop_device *>(interop_device_select_for_rank, selector.get(), local_rank.value));
   }
   /** The devices of every available backend. */
   static std::vector<device> list() { return detail::wrapped_list_of<device>(interop_device_list); }
@@ -122,6 +127,8 @@ public:
   friend bool operator==(device first, device second) noexcept { return first.get() == second.get(); }
   /** Whether they are different devices. */
   friend bool operator!=(device first, device second) noexcept { return first.get() != second.get(); }
+  /** An arbitrary order, for sets and maps. */
+  friend bool operator<(device first, device second) noexcept { return detail::key_of(first) < detail::key_of(second); }
 
 private:
   interop_device *object_ = nullptr;

@@ -16,6 +16,10 @@ enum class ownership {
 
 namespace detail {
 
+template <class Handle> size_t key_of(const Handle &object) noexcept {
+  return reinterpret_cast<uintptr_t>(object.get());
+}
+
 /* Gives what a C function stores through its last parameter. */
 template <class Output, class Function, class... Inputs> Output output_of(Function function, Inputs... inputs) {
   Output output{};
@@ -41,6 +45,10 @@ public:
   friend bool operator==(const handle &first, const handle &second) noexcept { return first.get() == second.get(); }
   /** Whether they hold different objects. */
   friend bool operator!=(const handle &first, const handle &second) noexcept { return first.get() != second.get(); }
+  /** An arbitrary order, for sets and maps. */
+  friend bool operator<(const handle &first, const handle &second) noexcept {
+    return detail::key_of(first) < detail::key_of(second);
+  }
 
 protected:
   /** @cond */
@@ -63,6 +71,8 @@ protected:
   /** @endcond */
 
 private:
+  template <class T> friend class buffer_use;
+
   detail::reference<Object> reference_;
 };
 

@@ -16,6 +16,11 @@ public:
   mapping() noexcept = default;
   /** Leaves `other` with no map. */
   mapping(mapping &&other) noexcept { swap(other); }
+  /** The same map, only to be read. */
+  template <class Mutable, std::enable_if_t<std::is_same_v<const Mutable, T> && !std::is_const_v<Mutable>, int> = 0>
+  mapping(mapping<Mutable> &&other) noexcept
+      : span<T>(std::exchange<span<Mutable>>(other, {})), buffer_(std::exchange(other.buffer_, nullptr)),
+        address_(other.address_) {}
   /** Ends the present map, and leaves `other` with none. */
   mapping &operator=(mapping &&other) noexcept {
     mapping(std::move(other)).swap(*this);
@@ -34,6 +39,7 @@ public:
 
 private:
   friend class buffer_use<T>;
+  template <class Other> friend class mapping;
 
   /* It delegates, so that the destructor unmaps if the address is refused. */
   mapping(interop_buffer *object, uint32_t access) : mapping() {

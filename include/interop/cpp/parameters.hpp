@@ -6,6 +6,7 @@
 #include <interop/cpp/error.hpp>
 
 #include <string>
+#include <string_view>
 #include <type_traits>
 #include <utility>
 
@@ -32,19 +33,49 @@ template <class T> size_t bytes_of(natural elements, const char *name) {
 }
 
 /* Text that ends in a NUL, or no text. */
-struct c_string {
-  c_string(const char *characters) noexcept : text(characters) {}
-  c_string(const std::string &characters) noexcept : text(characters.c_str()) {}
-  const char *text;
+class c_string {
+public:
+  c_string(const char *text) noexcept : text_(text) {}
+  c_string(const std::string &text) noexcept : text_(text.c_str()) {}
+  c_string(std::string_view text) : text_(""), copy_(text) {}
+  const char *get() const noexcept { return copy_.empty() ? text_ : copy_.c_str(); }
+
+private:
+  const char *text_;
+  std::string copy_;
 };
 
-/* Source or a binary: a C string, or anything with data() and size(). */
-struct code {
-  code(const char *text) noexcept : data(text), size(text ? std::char_traits<char>::length(text) : 0) {}
-  template <class Container, class = decltype(std::declval<const Container &>().data())>
-  code(const Container &container) : data(container.data()), size(container.size() * sizeof *container.data()) {}
-  const void *data;
-  size_t size;
+/* Source or a binary: a C string, an array, anything with data() and size(), or `{pointer, count}`. */
+class code {
+public:
+  template <class T> code(const T *first, natural count) : data_(first), size_(bytes_of<T>(count, "the code")) {}
+  template <class Container, class = decltype(std::data(std::declval<const Container &>()))>
+  code(const Container &container) : code(std::data(container), std::size(container)) {
+    is_array_ = std::is_array_v<Container>;
+  }
+  template <class Text,
+            std::enable_if_t<std::is_convertible_v<const Text &, const char *> && std::extent_v<Text> == 0, int> = 0>
+  code(const Text &text) noexcept : data_(static_cast<const char *>(text)), is_c_string_(true) {}
+
+  const void *data() const noexcept { return data_; }
+  /* Text in an array ends at a NUL, but a binary is full of them. */
+  size_t size(interop_format format) const {
+    const bool is_text = format != INTEROP_FORMAT_SPIRV && format != INTEROP_FORMAT_NATIVE;
+    const auto *characters = static_cast<const char *>(data_);
+    if (!is_c_string_) {
+      const size_t end = is_text && is_array_ ? std::string_view(characters, size_).find('\0') : size_;
+      return end < size_ ? end : size_;
+    }
+    const std::string_view text = characters ? characters : "";
+    const bool is_ptx = format == INTEROP_FORMAT_NATIVE && text.find(".version") != std::string_view::npos;
+    if (!is_text && !is_ptx) refuse("program: a pointer doesn't tell a binary's size, so pass {pointer, size}");
+    return text.size();
+  }
+
+private:
+  const void *data_;
+  size_t size_ = 0;
+  bool is_array_ = false, is_c_string_ = false;
 };
 
 } // namespace interop::detail

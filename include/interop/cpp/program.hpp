@@ -36,7 +36,7 @@ private:
   detail::signature_check signature_;
 };
 
-/** Code compiled for a context's devices. Code is a C string, or any container of text or of a binary. */
+/** Code compiled for a context's devices. Code is a C string, an array, a container or `{pointer, count}`. */
 class program : public handle<interop_program> {
 public:
   /** An empty handle. */
@@ -44,22 +44,23 @@ public:
   /** From the C handle. */
   explicit program(interop_program *object, ownership owner = ownership::borrow) noexcept : handle(object, owner) {}
   /** Builds code of any format. The error of a failed build has the compiler's log. */
-  program(const interop::context &target, interop_format format, detail::code code, detail::c_string options = nullptr)
-      : handle(detail::output_of<interop_program *>(interop_program_create, target.get(), format, code.data, code.size,
-                                                    options.text),
+  program(const interop::context &target, interop_format format, detail::code code,
+          const detail::c_string &options = nullptr)
+      : handle(detail::output_of<interop_program *>(interop_program_create, target.get(), format, code.data(),
+                                                    code.size(format), options.get()),
                ownership::transfer) {}
   /** Builds portable source. */
-  program(const interop::context &target, detail::code source, detail::c_string options = nullptr)
+  program(const interop::context &target, detail::code source, const detail::c_string &options = nullptr)
       : program(target, INTEROP_FORMAT_PORTABLE, source, options) {}
   /** Builds code of any format for the queue's context. */
-  program(const queue &target, interop_format format, detail::code code, detail::c_string options = nullptr);
+  program(const queue &target, interop_format format, detail::code code, const detail::c_string &options = nullptr);
   /** Builds portable source for the queue's context. */
-  program(const queue &target, detail::code source, detail::c_string options = nullptr)
+  program(const queue &target, detail::code source, const detail::c_string &options = nullptr)
       : program(target, INTEROP_FORMAT_PORTABLE, source, options) {}
 
   /** Looks a kernel up by name. It keeps the program alive. */
-  interop::kernel kernel(detail::c_string name) const {
-    return interop::kernel(detail::output_of<interop_kernel *>(interop_kernel_create, get(), name.text),
+  interop::kernel kernel(const detail::c_string &name) const {
+    return interop::kernel(detail::output_of<interop_kernel *>(interop_kernel_create, get(), name.get()),
                            ownership::transfer);
   }
   /** The compiler's warnings. */
@@ -78,8 +79,9 @@ public:
 
 /** Compiles source with no device and no driver, and throws if that fails. */
 inline void check_source(backend which, interop_format format, detail::code source,
-                         detail::c_string options = nullptr) {
-  check(interop_source_check(static_cast<interop_backend>(which), format, source.data, source.size, options.text));
+                         const detail::c_string &options = nullptr) {
+  check(interop_source_check(static_cast<interop_backend>(which), format, source.data(), source.size(format),
+                             options.get()));
 }
 
 } // namespace interop

@@ -22,6 +22,42 @@ template <class T> interop_buffer *writable(const buffer<T> &to) noexcept { retu
 template <class To, class From>
 using if_same_elements = std::enable_if_t<std::is_same_v<std::remove_const_t<To>, std::remove_const_t<From>>, int>;
 
+/* Signed and unsigned integers pass for each other, as in a launch, and floating-point elements round. */
+template <class T, class Value> T fill_element(const Value &value) {
+  if constexpr (std::is_integral_v<T> && std::is_arithmetic_v<Value>) {
+    static_assert(std::is_integral_v<Value>, "interop: fill() of integers takes an integer");
+    if constexpr (sizeof(T) < sizeof(Value)) {
+      const auto high = +value >> (8 * sizeof(T) - 1); /* the element's top bit, and those that are cut off */
+      if (high != 0 && high != 1 && !(std::is_signed_v<Value> && high + 1 == 0))
+        refuse("queue::fill: the value doesn't fit in an element of %zu bytes", sizeof(T));
+    }
+    return static_cast<T>(value);
+  } else if constexpr (std::is_floating_point_v<T> && std::is_arithmetic_v<Value>) {
+    const T element = static_cast<T>(value);
+    if (__builtin_isinf(element) && !__builtin_isinf(static_cast<long double>(value)))
+      refuse("queue::fill: the value doesn't fit in an element of %zu bytes", sizeof(T));
+    return element;
+  } else {
+    return value;
+  }
+}
+
+/* The C call gives the contents whatever the access. Views have no offset to ask for, so addresses are compared. */
+inline void require_declared(const lender &task, uint32_t access, const void *data, size_t size) {
+  uint32_t declared = 0;
+  for (size_t i = 0; i < task.buffer_count; i++) {
+    const lendable<interop_buffer> &each = task.buffers[i];
+    if (!(each.access & INTEROP_ON_HOST)) continue;
+    const void *start = output_of<void *>(interop_buffer_get_host, each.object, task.queue.object);
+    const size_t offset = reinterpret_cast<uintptr_t>(data) - reinterpret_cast<uintptr_t>(start);
+    const size_t room = interop_buffer_get_size(each.object);
+    if (offset <= room && size <= room - offset) declared |= each.access;
+  }
+  if (access & INTEROP_WRITE & ~declared)
+    refuse("get_host: the task declared the buffer only to be read, so ask for read(buffer)");
+  if (access & INTEROP_READ & ~declared) refuse("get_host: the task declared the buffer only to be written");
+}
+
 template <class T> interop_box box_in_bytes(const box &side) {
   return {bytes_of<T>(side.offset, "a box's offset"), bytes_of<T>(side.row_pitch, "a box's row_pitch"),
           bytes_of<T>(side.slice_pitch, "a box's slice_pitch")};
@@ -41,7 +77,8 @@ public:
   /** From the C handle. */
   explicit queue(interop_queue *object, ownership owner = ownership::borrow) noexcept : handle(object, owner) {}
   /** A new queue on the device that a selector such as "opencl" names. `flags` are interop_queue_flags. */
-  explicit queue(detail::c_string selector, uint32_t flags = 0) : queue(interop::device::select(selector), flags) {}
+  explicit queue(const detail::c_string &selector, uint32_t flags = 0)
+      : queue(interop::device::select(selector), flags) {}
   /** A new queue in the device's default context. */
   explicit queue(interop::device target, uint32_t flags = 0)
       : handle(detail::output_of<interop_queue *>(interop_queue_create, nullptr, target.get(), flags),
@@ -65,8 +102,8 @@ public:
    *  It is destroyed after the queue's last work, so it must not hold the queue. Threads that race may each make one,
    *  and all get the one that is kept. Allowed in callbacks. */
   template <class T, class... Arguments> T &attachment(Arguments &&...arguments) const {
-    return detail::attachment<T>(get(), interop_queue_get_attachment, interop_queue_set_attachment,
-                                 std::forward<Arguments>(arguments)...);
+    return detail::attachment<std::remove_cv_t<T>>(get(), interop_queue_get_attachment, interop_queue_set_attachment,
+                                                   std::forward<Arguments>(arguments)...);
   }
 
   /** Blocks until the driver has every command submitted so far. */
@@ -106,7 +143,7 @@ public:
     read(from, 0, to);
   }
 
-  /** Copies between buffers, or between parts of one that don't overlap. */
+  /** Copies between buffers, or between parts of one that don't overlap. The destination is first, unlike in SYCL. */
   template <class T, class From, detail::if_same_elements<T, From> = 0>
   void copy(const buffer<T> &to, detail::natural to_offset, const buffer<From> &from, detail::natural from_offset,
             detail::natural count) const {
@@ -128,10 +165,11 @@ public:
     check(interop_queue_copy_box(get(), detail::writable(to), &to_bytes, from.get(), &from_bytes, bytes));
   }
 
-  /** Sets every element to `value`, which is copied at submission. */
-  template <class T> void fill(const buffer<T> &to, const detail::exactly<T> &value) const {
+  /** Sets every element to `value`, which is copied at submission. A number that the elements can't hold is refused. */
+  template <class T, class Value = T> void fill(const buffer<T> &to, const Value &value) const {
     static_assert(sizeof(T) <= INTEROP_MAX_PATTERN_SIZE, "interop: fill() takes elements of at most 128 bytes");
-    check(interop_queue_fill(get(), detail::writable(to), __builtin_addressof(value), sizeof(T)));
+    const T element = detail::fill_element<std::remove_const_t<T>>(value);
+    check(interop_queue_fill(get(), detail::writable(to), __builtin_addressof(element), sizeof(T)));
   }
 
   /** Runs a kernel of the queue's context.
@@ -163,12 +201,17 @@ public:
     detail::submit_callback<queue, true>(get(), std::forward<Function>(function), uses...);
   }
 
-  /** Calls `commands()`, and keeps what it submits to this queue instead of running it. If that throws, the recording
-   *  ends and is dropped. */
+  /** Calls `commands`, which takes a `queue &` or nothing, and keeps what it submits to this queue instead of running
+   * it. If that throws, the recording ends and is dropped. */
   template <class Function> [[nodiscard]] graph record(Function &&commands) const {
     begin_recording();
     try {
-      std::forward<Function>(commands)();
+      if constexpr (std::is_invocable_v<Function>) {
+        std::forward<Function>(commands)();
+      } else {
+        queue same = *this;
+        std::forward<Function>(commands)(same);
+      }
     } catch (...) {
       interop_graph *dropped = nullptr;
       if (interop_queue_end_recording(get(), &dropped) == INTEROP_OK) interop_graph_release(dropped);
@@ -197,14 +240,19 @@ private:
 };
 
 /** In a host task that declared the buffer with on_host(), gives its contents until the task returns.
- *  `use` is the buffer, or `read(buffer)` for const elements. */
+ *  `use` is the buffer, or `read(buffer)` for const elements. Throws for an access that wasn't declared. */
 template <class Use> span<detail::element_in<Use>> get_host(const Use &use, const queue &running) {
   using T = detail::element_in<Use>;
   void *data = detail::output_of<void *>(interop_buffer_get_host, use.get(), running.get());
-  return {detail::typed_pointer<T>(data), interop_buffer_get_size(use.get()) / sizeof(T)};
+  const size_t size = interop_buffer_get_size(use.get());
+  const bool is_as_declared = detail::is_bare_buffer<Use> && !std::is_const_v<T>; /* but it can be written through */
+  if (detail::running_lender)
+    detail::require_declared(*detail::running_lender, is_as_declared ? uint32_t{INTEROP_WRITE} : detail::access_of(use),
+                             data, size);
+  return {detail::typed_pointer<T>(data), size / sizeof(T)};
 }
 
-inline program::program(const queue &target, interop_format format, detail::code code, detail::c_string options)
+inline program::program(const queue &target, interop_format format, detail::code code, const detail::c_string &options)
     : program(target.context(), format, code, options) {}
 
 inline interop_buffer *detail::create_buffer(const queue &home, size_t count, size_t element_size, uint32_t flags) {

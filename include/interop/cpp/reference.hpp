@@ -45,7 +45,8 @@ public:
     swap(other);
     return *this;
   }
-  ~reference() {
+  /* See ~buffer_use(). */
+  __attribute__((always_inline)) ~reference() {
     if (object_) drop(object_, loan_);
   }
 

@@ -19,13 +19,17 @@ struct argument_type {
   uint32_t kind; /* an interop_arg_kind, or 0 for an argument that isn't checked */
   number_kind number;
   size_t size; /* of the value, or of one element */
+  bool is_class = false;
+  bool is_const = false; /* of elements that must not be written */
 };
 
-template <class T> constexpr argument_type type_of(uint32_t kind) noexcept {
+template <class T> constexpr argument_type type_of(uint32_t kind, bool is_const = false) noexcept {
   using plain = std::remove_cv_t<T>;
   constexpr bool is_integer = std::is_integral_v<plain> || (std::is_enum_v<plain> && !std::is_same_v<plain, std::byte>);
-  if (is_integer) return {kind, number_kind::integer, sizeof(T)};
-  return {kind, std::is_floating_point_v<plain> ? number_kind::floating : number_kind::unknown, sizeof(T)};
+  constexpr number_kind number = is_integer                        ? number_kind::integer
+                                 : std::is_floating_point_v<plain> ? number_kind::floating
+                                                                   : number_kind::unknown;
+  return {kind, number, sizeof(T), std::is_class_v<T> || std::is_union_v<T>, is_const};
 }
 
 inline bool remove_prefix(std::string_view &text, std::string_view prefix) noexcept {
@@ -35,10 +39,10 @@ inline bool remove_prefix(std::string_view &text, std::string_view prefix) noexc
 }
 
 /* Reads what interop_kernel_get_parameter_type() gives. A name that isn't built in may hide a pointer, so it has
- * no kind. C++17 has no half, so any number of its size may stand for one. */
+ * no kind. C++17 has no half, so any number or class of its size may stand for one. */
 inline argument_type read_parameter(std::string_view name) noexcept {
   const bool is_local = remove_prefix(name, "local "), is_pointer = !name.empty() && name.back() == '*';
-  remove_prefix(name, "const ");
+  const bool is_const = remove_prefix(name, "const ");
   name.remove_suffix(is_pointer);
   const uint32_t kind = is_local ? INTEROP_ARG_LOCAL : is_pointer ? INTEROP_ARG_BUFFER : INTEROP_ARG_VALUE;
   static constexpr struct {
@@ -53,8 +57,8 @@ inline argument_type read_parameter(std::string_view name) noexcept {
                  {"uint32_t", number_kind::integer, 4}, {"int64_t", number_kind::integer, 8},
                  {"uint64_t", number_kind::integer, 8}};
   for (const auto &known : numbers)
-    if (name == known.name) return {kind, known.number, known.size};
-  return {is_pointer ? kind : 0, number_kind::unknown, 0};
+    if (name == known.name) return {kind, known.number, known.size, false, is_const};
+  return {is_pointer ? kind : 0, number_kind::unknown, 0, false, is_const};
 }
 
 inline bool suits(const argument_type &argument, const argument_type &parameter) noexcept {
@@ -63,7 +67,10 @@ inline bool suits(const argument_type &argument, const argument_type &parameter)
   if (argument.kind == INTEROP_ARG_LOCAL && parameter.kind == INTEROP_ARG_VALUE)
     return parameter.number == number_kind::integer;
   if (argument.kind != parameter.kind) return false;
-  if (argument.number == number_kind::unknown || parameter.size == 0) return true;
+  /* A buffer of structs, such as complex numbers, may be taken for their members. A value may not. */
+  const bool is_any =
+      argument.number == number_kind::unknown && !(argument.is_class && argument.kind == INTEROP_ARG_VALUE);
+  if (is_any || parameter.size == 0) return true;
   return argument.size == parameter.size &&
          (argument.number == parameter.number || parameter.number == number_kind::unknown);
 }
@@ -75,6 +82,7 @@ inline bool suits(const argument_type &argument, const argument_type &parameter)
                                                           : "a value";
   const char *number = argument.number == number_kind::integer    ? "an integer"
                        : argument.number == number_kind::floating ? "a floating-point"
+                       : argument.is_class                        ? "a class"
                                                                   : "a";
   refuse("queue::launch: args[%zu] is %s with %s type of %zu bytes, but that argument of kernel \"%s\" is %s", index,
          kind, number, argument.size, interop_kernel_get_name(kernel), parameter);
@@ -89,7 +97,11 @@ inline void compare_signature(const interop_kernel *kernel, const argument_type 
   for (size_t i = 0, next = 0; i < count; i++) {
     if (parameters != count && arguments[i].kind == INTEROP_ARG_LOCAL) continue;
     const char *parameter = interop_kernel_get_parameter_type(kernel, next++);
-    if (!suits(arguments[i], read_parameter(parameter))) refuse_argument(kernel, i, arguments[i], parameter);
+    const argument_type type = read_parameter(parameter);
+    if (!suits(arguments[i], type)) refuse_argument(kernel, i, arguments[i], parameter);
+    if (arguments[i].is_const && type.kind == INTEROP_ARG_BUFFER && !type.is_const)
+      refuse("queue::launch: args[%zu] is a buffer of const elements, but that argument of kernel \"%s\" is %s", i,
+             interop_kernel_get_name(kernel), parameter);
   }
 }
 

@@ -13,6 +13,16 @@ namespace detail {
 
 template <class Container> using element_of = std::remove_pointer_t<decltype(std::data(std::declval<Container &>()))>;
 
+/* A container that doesn't own its elements: our span, the standard's, and their kin. */
+template <class T, class = void> inline constexpr bool is_view = false;
+template <class T>
+inline constexpr bool is_view<T, std::enable_if_t<std::is_same_v<element_of<const T>, typename T::element_type>>> =
+    std::is_trivially_copyable_v<T>;
+template <class Char, class Traits> inline constexpr bool is_view<std::basic_string_view<Char, Traits>> = true;
+
+/* For the T of a `T &&`. Commands run later, when a temporary container is gone. */
+template <class T> using if_lasting = std::enable_if_t<std::is_reference_v<T> || is_view<std::remove_const_t<T>>, int>;
+
 /* A derived class's pointer converts too, but its array has another stride. */
 template <class From, class To>
 using if_same_or_const = std::enable_if_t<std::is_same_v<From, To> || std::is_same_v<const From, To>, int>;
@@ -36,14 +46,15 @@ public:
   span() noexcept = default;
   /** `count` elements at `first`. */
   span(T *first, detail::natural count) noexcept : data_(first), size_(count.value) {}
-  /** An array, or anything with data() and size(). A temporary is refused, since commands run later. */
-  template <class Container, detail::if_same_or_const<detail::element_of<Container>, T> = 0>
-  span(Container &container) : data_(std::data(container)), size_(std::size(container)) {}
-  /** The same elements, as const ones. */
-  template <class Mutable, detail::if_same_or_const<Mutable, T> = 0>
-  span(const span<Mutable> &other) noexcept : data_(other.data()), size_(other.size()) {}
+  /** An array, or anything with data() and size(). A temporary is refused, unless it is a span or the like. */
+  template <class Container, detail::if_same_or_const<detail::element_of<Container>, T> = 0,
+            detail::if_lasting<Container> = 0,
+            std::enable_if_t<!std::is_same_v<std::decay_t<Container>, span>, int> = 0>
+  span(Container &&container) : data_(std::data(container)), size_(std::size(container)) {}
   /** A temporary map would end before its elements are used. */
-  template <class Mapped> span(mapping<Mapped> &&) = delete;
+  template <class Mapped> span(const mapping<Mapped> &&) = delete;
+  /** Likewise. */
+  template <class Mapped> span &operator=(const mapping<Mapped> &&) = delete;
 
   T *data() const noexcept { return data_; }                          /**< The first element. */
   size_t size() const noexcept { return size_; }                      /**< The number of elements. */

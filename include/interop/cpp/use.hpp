@@ -8,11 +8,26 @@
 namespace interop {
 
 /** A buffer and an access, from read() and its kin. T is const if the use only reads.
- *  Like a reference, it doesn't keep a named buffer alive. */
+ *  It holds a temporary, such as a view. Like a reference, it doesn't keep a named buffer alive. */
 template <class T> class buffer_use {
 public:
   /** From the C handle and bits of interop_access, which aren't checked against T. */
   buffer_use(interop_buffer *object, uint32_t access) noexcept : object_(object), access_(access) {}
+  /** The same, and it holds the buffer. */
+  buffer_use(buffer<T> held, uint32_t access) noexcept
+      : object_(held.get()), access_(access), held_(std::move(held.reference_)) {}
+
+  /** @cond */
+  buffer_use(const buffer_use &other) noexcept
+      : object_(other.object_), access_(other.access_), held_(detail::pass_on<interop_buffer>(other.held_)) {}
+  buffer_use(buffer_use &&other) noexcept
+      : object_(other.object_), access_(other.access_), held_(detail::pass_on<interop_buffer>(std::move(other.held_))) {
+  }
+  buffer_use &operator=(const buffer_use &) noexcept = default;
+  buffer_use &operator=(buffer_use &&) noexcept = default;
+  /* Inlined even where only an exception leads, so that holding nothing costs a launch nothing. */
+  __attribute__((always_inline)) ~buffer_use() = default;
+  /** @endcond */
 
   /** The buffer's C handle. */
   interop_buffer *get() const noexcept { return object_; }
@@ -26,31 +41,20 @@ private:
 
   interop_buffer *object_;
   uint32_t access_;
+  detail::reference<interop_buffer> held_;
 };
 
 namespace detail {
 
-/* The use of a temporary, such as a view, which has to live as long. */
-template <class T> class holding_use : public buffer_use<T> {
-public:
-  holding_use(buffer<T> held, uint32_t bits) noexcept : buffer_use<T>(held.get(), bits), held_(std::move(held)) {}
-
-private:
-  buffer<T> held_;
+/* read() of a buffer<const T>, which unlike that of a buffer<T> needs a kernel's parameter to be const. */
+template <class T> struct constant_use : buffer_use<T> {
+  using buffer_use<T>::buffer_use;
+  constant_use(const constant_use &) noexcept = default;
+  constant_use(constant_use &&) noexcept = default;
+  constant_use &operator=(const constant_use &) noexcept = default;
+  constant_use &operator=(constant_use &&) noexcept = default;
+  __attribute__((always_inline)) ~constant_use() = default;
 };
-
-template <class T, uint32_t Access> struct element_for {
-  static_assert(Access == INTEROP_READ || !std::is_const_v<T>, "interop: a buffer of const elements can't be written");
-  using type = std::conditional_t<Access == INTEROP_READ, const T, T>;
-};
-
-template <uint32_t Access, class T> auto use_of(const buffer<T> &target) noexcept {
-  return buffer_use<typename element_for<T, Access>::type>(target.get(), Access);
-}
-
-template <uint32_t Access, class T> auto use_of(buffer<T> &&target) noexcept {
-  return holding_use<typename element_for<T, Access>::type>(std::move(target), Access);
-}
 
 /* The type of the elements of a buffer or a use. */
 template <class T> T &first_element(const buffer<T> &);
@@ -66,6 +70,17 @@ template <class T> using if_buffer = std::enable_if_t<is_bare_buffer<T>>;
 /* A bare buffer is read and written, as far as its type allows. */
 template <class T> uint32_t access_of(const buffer<T> &) noexcept { return full_access<T>; }
 template <class T> uint32_t access_of(const buffer_use<T> &use) noexcept { return use.access(); }
+
+template <uint32_t Access, class Buffer> auto use_of(Buffer &&target) noexcept {
+  using T = element_in<Buffer>;
+  static_assert(Access == INTEROP_READ || !std::is_const_v<T>, "interop: a buffer of const elements can't be written");
+  using use = std::conditional_t<std::is_const_v<T>, constant_use<T>,
+                                 buffer_use<std::conditional_t<Access == INTEROP_READ, const T, T>>>;
+  if constexpr (std::is_reference_v<Buffer>)
+    return use(target.get(), Access);
+  else
+    return use(std::forward<Buffer>(target), Access);
+}
 
 } // namespace detail
 
