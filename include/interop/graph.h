@@ -13,6 +13,9 @@ INTEROP_DETAIL_BEGIN
  *  INTEROP_ERROR_INVALID_STATE; the recording goes on. */
 interop_status interop_queue_begin_recording(interop_queue *queue);
 
+/** Whether the queue is between interop_queue_begin_recording() and its end; false for NULL. Since 1.1. */
+bool interop_queue_is_recording(const interop_queue *queue);
+
 /** Flushes the queue and ends the recording, also when it fails. The graph holds its buffers and kernels.
  *
  *  A native command's callback runs either once, now, with its work captured (a CUDA graph), or at every replay. So

@@ -136,6 +136,7 @@
     <elf-symbol name='interop_queue_get_device' version='INTEROP_1.0' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='interop_queue_get_route' version='INTEROP_1.0' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='interop_queue_host_task' version='INTEROP_1.0' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='interop_queue_is_recording' version='INTEROP_1.1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='interop_queue_launch' version='INTEROP_1.0' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='interop_queue_native_command' version='INTEROP_1.0' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='interop_queue_read' version='INTEROP_1.0' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
@@ -399,6 +400,9 @@
   <abi-instr address-size='64' path='graph.c' language='LANG_C11'>
     <function-decl name='interop_queue_begin_recording' mangled-name='interop_queue_begin_recording' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='interop_queue_begin_recording@@INTEROP_1.0'>
       <return type-id='97ea7804'/>
+    </function-decl>
+    <function-decl name='interop_queue_is_recording' mangled-name='interop_queue_is_recording' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='interop_queue_is_recording@@INTEROP_1.1'>
+      <return type-id='c894953d'/>
     </function-decl>
     <function-decl name='interop_queue_end_recording' mangled-name='interop_queue_end_recording' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='interop_queue_end_recording@@INTEROP_1.0'>
       <return type-id='97ea7804'/>

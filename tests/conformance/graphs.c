@@ -161,7 +161,9 @@ TEST(graphs, refuse_by_name_what_they_can_not_record_and_go_on) {
   interop_graph *graph = NULL;
   struct raw_span span;
   REFUSED(INVALID_STATE, "recording", interop_queue_end_recording(queue, &graph));
+  CHECK(!interop_queue_is_recording(queue));
   ASSERT_OK(interop_queue_begin_recording(queue));
+  CHECK(interop_queue_is_recording(queue));
   run_kernel(queue, "mix_in", x, 2);
 
   REFUSED(UNSUPPORTED, "record", interop_queue_write(queue, x, 0, sizeof word, &word));

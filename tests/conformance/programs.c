@@ -131,9 +131,10 @@ TEST(programs, give_as_much_of_their_binary_as_fits) {
 }
 
 TEST(programs, refuse_a_truncated_binary_of_pocl_3) {
-  OWNED(program) program = test_program(test_context());
+  interop_program *program = test_program(test_context());
   size_t size = 0;
   unsigned char *binary = binary_of(program, &size);
+  interop_program_release(program);
   const bool is_known =
       test_backend() == INTEROP_BACKEND_OPENCL && memcmp(binary, "poclbin", 8) == 0 && binary[16] == 9;
   for (size_t kept = 8; is_known && kept < size; kept += 1 + kept / 8) {

@@ -44,7 +44,8 @@ Test(null, getters_give_nothing) {
   CHECK(!interop_program_get_backend(NULL) && !interop_program_get_context(NULL) &&
         !interop_program_get_build_log(NULL));
   CHECK(!interop_kernel_get_backend(NULL) && !interop_kernel_get_context(NULL) && !interop_kernel_get_name(NULL));
-  CHECK(!interop_kernel_get_max_group_size(NULL) && !interop_graph_is_native(NULL));
+  CHECK(!interop_kernel_get_max_group_size(NULL) && !interop_graph_is_native(NULL) &&
+        !interop_queue_is_recording(NULL));
 }
 
 Test(null, can_be_retained_and_released) {

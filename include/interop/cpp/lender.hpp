@@ -30,15 +30,8 @@ struct lender {
   }
   /* A graph outlives the queue that recorded it, so a recorded lambda needs a reference of its own. */
   lendable<interop_queue> *find(interop_queue *object) noexcept {
-    return object == queue.object && (queue.share.get() || !is_recordable || runs_its_commands()) ? &queue : nullptr;
-  }
-
-  /* No getter tells that a queue is recording, but it then refuses an event. */
-  bool runs_its_commands() const noexcept {
-    interop_event *event = nullptr;
-    if (interop_queue_record_event(queue.object, &event) != INTEROP_OK) return false;
-    interop_event_release(event);
-    return true;
+    if (object != queue.object) return nullptr;
+    return queue.share.get() || !is_recordable || !interop_queue_is_recording(object) ? &queue : nullptr;
   }
 
   void release_taken() noexcept {

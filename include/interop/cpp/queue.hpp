@@ -221,6 +221,8 @@ public:
   }
   /** From now on launches, copies, fills and native commands are kept instead of run. record() is safer. */
   void begin_recording() const { check(interop_queue_begin_recording(get())); }
+  /** Whether a recording has begun and not ended. */
+  bool is_recording() const noexcept { return interop_queue_is_recording(get()); }
   /** Ends the recording, also when it throws. */
   graph end_recording() const {
     return graph(detail::output_of<interop_graph *>(interop_queue_end_recording, get()), ownership::transfer);

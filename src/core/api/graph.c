@@ -13,6 +13,8 @@ static interop_status begin_recording(interop_queue *queue) {
 
 interop_status interop_queue_begin_recording(interop_queue *queue) { return PUBLIC_CALL(begin_recording(queue)); }
 
+bool interop_queue_is_recording(const interop_queue *queue) { return queue && queue->recording.is_on; }
+
 struct listing {
   interop_queue *queue;
   const interop_graph *graph;

@@ -31,7 +31,8 @@ static ALWAYS_INLINE interop_status submission_begin(struct submission *submissi
   lock_take(&queue->lock);
   const bool capturing = queue_is_capturing(queue);
   const bool is_ready = !command_traits[kind].is_always_planned && LIKELY(!capturing) &&
-                        LIKELY(!queue->recording.is_on) && queue_is_up_to_date(queue);
+                        LIKELY(!atomic_load_explicit(&queue->recording.is_on, memory_order_relaxed)) &&
+                        queue_is_up_to_date(queue);
   *submission = (struct submission){
       thread, queue, is_ready ? queue : (const void *)thread, queue_next_sequence(queue), 0, capturing};
   return INTEROP_OK;

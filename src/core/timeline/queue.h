@@ -69,7 +69,7 @@ struct interop_queue {
   atomic_bool user_has_stream;              /* outside callbacks; set without the lock, like the next */
   _Atomic(capture_question *) is_capturing; /* the backend's, while the user could capture the stream; else NULL */
   struct {
-    bool is_on;
+    atomic_bool is_on; /* changed under the lock */
     struct command_list commands;
   } recording; /* submit/recording.c */
   struct {
