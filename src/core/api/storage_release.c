@@ -210,16 +210,19 @@ static void run_deleters(struct pending_release *release) {
   storage_drop(storage);
 }
 
+/* Whether the driver has every use, in the order of the queue that the memory was wrapped on. */
+static bool is_settled(struct storage *storage) {
+  return storage->origin && !storage_is_spread(storage) && !atomic_load(&storage->slices.newest) &&
+         !hazards_find_use(storage, point_is_flushed).queue && hazards_only_busy_queue(storage) == storage->origin;
+}
+
 /* Needs the storage's lock, and gives it up. */
 static void release_for_the_first_time(struct storage *storage) {
   static const struct release_steps steps = {next_use, free_storage, run_deleters};
   storage->release.steps = &steps;
   storage->is_released = true;
-  FOR_EACH_HAZARD(each, storage, storage->whole.range) hazard_close(each);
-  const bool is_settled = storage->origin && !storage_is_spread(storage) && !atomic_load(&storage->slices.newest) &&
-                          !hazards_find_use(storage, point_is_flushed).queue &&
-                          hazards_only_busy_queue(storage) == storage->origin;
-  if (home_outlives(storage) && !is_settled && thread_may_wait()) {
+  FOR_EVERY_HAZARD(each, storage) hazard_close(each);
+  if (home_outlives(storage) && !is_settled(storage) && thread_may_wait()) {
     const bool is_spread = storage_is_spread(storage);
     lock_drop(&storage->lock);
     hand_back(storage, is_spread);

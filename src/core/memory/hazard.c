@@ -212,7 +212,7 @@ static void forget_read(struct hazard *hazard, struct point *read) {
 void hazards_forget_use(struct storage *storage, struct point use) {
   assert(lock_is_held(&storage->lock));
   if (!use.queue) return;
-  FOR_EACH_HAZARD(each, storage, storage->whole.range) {
+  FOR_EVERY_HAZARD(each, storage) {
     struct point *read = point_set_find(&each->reads, use.queue);
     if (read && read->sequence <= use.sequence) forget_read(each, read);
     each->write_is_over |= each->write.queue == use.queue && each->write.sequence <= use.sequence;
@@ -227,7 +227,7 @@ static void keep_later(struct point *kept, struct point use) {
 struct point hazards_find_use(struct storage *storage, bool (*is_over)(struct point point)) {
   assert(lock_is_held(&storage->lock));
   struct point read = {0}, write = {0};
-  FOR_EACH_HAZARD(each, storage, storage->whole.range) {
+  FOR_EVERY_HAZARD(each, storage) {
     hazard_close(each);
     for (size_t i = each->reads.count; i-- > 0;) {
       struct point *use = &each->reads.items[i];
@@ -244,7 +244,7 @@ struct point hazards_find_use(struct storage *storage, bool (*is_over)(struct po
 interop_queue *hazards_only_busy_queue(struct storage *storage) {
   assert(lock_is_held(&storage->lock));
   interop_queue *busy = NULL;
-  FOR_EACH_HAZARD(each, storage, storage->whole.range) {
+  FOR_EVERY_HAZARD(each, storage) {
     for (size_t i = 0; i <= each->reads.count; i++) {
       const struct point use = i < each->reads.count ? each->reads.items[i] : each->write;
       if (point_is_known_finished(use)) continue;

@@ -36,6 +36,9 @@ static inline struct hazard *hazard_within(struct range_node *node, struct range
 #define FOR_EACH_HAZARD(each, storage, bytes)                                                                          \
   for (struct hazard * (each) = hazard_within(range_map_find(&(storage)->hazards.map, (bytes).start), bytes); (each);  \
        (each) = hazard_within((each)->node.next, bytes))
+#define FOR_EVERY_HAZARD(each, storage)                                                                                \
+  for (struct hazard * (each) = &(storage)->hazards.first; (each);                                                     \
+       (each) = (each)->node.next ? CONTAINER_OF((each)->node.next, struct hazard, node) : NULL)
 
 void scope_end_ownership(struct scope *scope, const interop_queue *locked);
 /* Ends its ownership, if it has an owner, and makes it go through the planner. */
