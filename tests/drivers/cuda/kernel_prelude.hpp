@@ -204,32 +204,62 @@ extern "C" inline float __nv_half2float(unsigned short bits) {
 #define HOST_KERNELS_X_Y_INT_POINTER(type) (type x, type y, int *z)
 #define HOST_KERNELS_1(name) HOST_KERNELS_MATH(name, HOST_KERNELS_X, (x))
 #define HOST_KERNELS_2(name) HOST_KERNELS_MATH(name, HOST_KERNELS_X_Y, (x, y))
-HOST_KERNELS_1(acos)
-HOST_KERNELS_1(acosh) HOST_KERNELS_1(asin) HOST_KERNELS_1(asinh) HOST_KERNELS_1(atan) HOST_KERNELS_1(atanh)
-    HOST_KERNELS_1(cbrt) HOST_KERNELS_1(ceil) HOST_KERNELS_1(cos) HOST_KERNELS_1(cosh) HOST_KERNELS_1(erf)
-        HOST_KERNELS_1(erfc) HOST_KERNELS_1(exp) HOST_KERNELS_1(exp2) HOST_KERNELS_1(expm1) HOST_KERNELS_1(fabs)
-            HOST_KERNELS_1(floor) HOST_KERNELS_1(ilogb) HOST_KERNELS_1(lgamma) HOST_KERNELS_1(llrint)
-                HOST_KERNELS_1(llround) HOST_KERNELS_1(log) HOST_KERNELS_1(log10) HOST_KERNELS_1(log1p)
-                    HOST_KERNELS_1(log2) HOST_KERNELS_1(logb) HOST_KERNELS_1(lrint) HOST_KERNELS_1(lround)
-                        HOST_KERNELS_1(nearbyint) HOST_KERNELS_1(rint) HOST_KERNELS_1(round) HOST_KERNELS_1(sin)
-                            HOST_KERNELS_1(sinh) HOST_KERNELS_1(sqrt) HOST_KERNELS_1(tan) HOST_KERNELS_1(tanh)
-                                HOST_KERNELS_1(tgamma) HOST_KERNELS_1(trunc) HOST_KERNELS_2(atan2)
-                                    HOST_KERNELS_2(copysign) HOST_KERNELS_2(fdim) HOST_KERNELS_2(fmax)
-                                        HOST_KERNELS_2(fmin) HOST_KERNELS_2(fmod) HOST_KERNELS_2(hypot)
-                                            HOST_KERNELS_2(nextafter) HOST_KERNELS_2(pow) HOST_KERNELS_2(remainder)
-                                                HOST_KERNELS_MATH(fma, HOST_KERNELS_X_Y_Z, (x, y, z))
-                                                    HOST_KERNELS_MATH(frexp, HOST_KERNELS_X_INT_POINTER, (x, y))
-                                                        HOST_KERNELS_MATH(ldexp, HOST_KERNELS_X_INT, (x, y))
-                                                            HOST_KERNELS_MATH(modf, HOST_KERNELS_X_POINTER, (x, y))
-                                                                HOST_KERNELS_MATH(remquo, HOST_KERNELS_X_Y_INT_POINTER,
-                                                                                  (x, y, z))
-                                                                    HOST_KERNELS_MATH(scalbln, HOST_KERNELS_X_LONG,
-                                                                                      (x, y))
-                                                                        HOST_KERNELS_MATH(scalbn, HOST_KERNELS_X_INT,
-                                                                                          (x, y)) template <int = 0>
-                                                                        float rsqrtf(float x) {
-  return 1 / __builtin_sqrtf(x);
-}
+HOST_KERNELS_1(acos);
+HOST_KERNELS_1(acosh);
+HOST_KERNELS_1(asin);
+HOST_KERNELS_1(asinh);
+HOST_KERNELS_1(atan);
+HOST_KERNELS_1(atanh);
+HOST_KERNELS_1(cbrt);
+HOST_KERNELS_1(ceil);
+HOST_KERNELS_1(cos);
+HOST_KERNELS_1(cosh);
+HOST_KERNELS_1(erf);
+HOST_KERNELS_1(erfc);
+HOST_KERNELS_1(exp);
+HOST_KERNELS_1(exp2);
+HOST_KERNELS_1(expm1);
+HOST_KERNELS_1(fabs);
+HOST_KERNELS_1(floor);
+HOST_KERNELS_1(ilogb);
+HOST_KERNELS_1(lgamma);
+HOST_KERNELS_1(llrint);
+HOST_KERNELS_1(llround);
+HOST_KERNELS_1(log);
+HOST_KERNELS_1(log10);
+HOST_KERNELS_1(log1p);
+HOST_KERNELS_1(log2);
+HOST_KERNELS_1(logb);
+HOST_KERNELS_1(lrint);
+HOST_KERNELS_1(lround);
+HOST_KERNELS_1(nearbyint);
+HOST_KERNELS_1(rint);
+HOST_KERNELS_1(round);
+HOST_KERNELS_1(sin);
+HOST_KERNELS_1(sinh);
+HOST_KERNELS_1(sqrt);
+HOST_KERNELS_1(tan);
+HOST_KERNELS_1(tanh);
+HOST_KERNELS_1(tgamma);
+HOST_KERNELS_1(trunc);
+HOST_KERNELS_2(atan2);
+HOST_KERNELS_2(copysign);
+HOST_KERNELS_2(fdim);
+HOST_KERNELS_2(fmax);
+HOST_KERNELS_2(fmin);
+HOST_KERNELS_2(fmod);
+HOST_KERNELS_2(hypot);
+HOST_KERNELS_2(nextafter);
+HOST_KERNELS_2(pow);
+HOST_KERNELS_2(remainder);
+HOST_KERNELS_MATH(fma, HOST_KERNELS_X_Y_Z, (x, y, z));
+HOST_KERNELS_MATH(frexp, HOST_KERNELS_X_INT_POINTER, (x, y));
+HOST_KERNELS_MATH(ldexp, HOST_KERNELS_X_INT, (x, y));
+HOST_KERNELS_MATH(modf, HOST_KERNELS_X_POINTER, (x, y));
+HOST_KERNELS_MATH(remquo, HOST_KERNELS_X_Y_INT_POINTER, (x, y, z));
+HOST_KERNELS_MATH(scalbln, HOST_KERNELS_X_LONG, (x, y));
+HOST_KERNELS_MATH(scalbn, HOST_KERNELS_X_INT, (x, y));
+template <int = 0> float rsqrtf(float x) { return 1 / __builtin_sqrtf(x); }
 template <int = 0> double rsqrt(double x) { return 1 / __builtin_sqrt(x); }
 
 #ifdef HOST_KERNELS_FAST_MATH
