@@ -7,18 +7,16 @@ interop_add_suite(cpp_tests objects.cpp commands.cpp lifetimes.cpp native.cpp)
 set_source_files_properties(native.cpp PROPERTIES COMPILE_DEFINITIONS INTEROP_EXPERIMENTAL)
 target_compile_options(cpp_tests PRIVATE -Wconversion -Wshadow -Werror $<$<CONFIG:Release>:-O1>)
 add_dependencies(cpp_tests each_device)
-# Each test is a process, at whose exit ThreadSanitizer would sleep for a second.
-set(no_sleep TSAN_OPTIONS=atexit_sleep_ms=0)
-interop_add_test(cpp cpp_tests EACH_DEVICE ENVIRONMENT ${no_sleep} LABELS sanitize)
+interop_add_test(cpp cpp_tests EACH_DEVICE LABELS sanitize)
 if(TARGET cuda_double)
   target_link_libraries(cpp_tests PRIVATE cuda_double_controls)
   interop_add_test(cpp_cuda_double cpp_tests
-                   ENVIRONMENT ${no_sleep} LD_LIBRARY_PATH=${CUDA_DOUBLE_DIR} INTEROP_DEVICE=cuda:1 LABELS sanitize)
+                   ENVIRONMENT LD_LIBRARY_PATH=${CUDA_DOUBLE_DIR} INTEROP_DEVICE=cuda:1 LABELS sanitize)
 endif()
 if(TARGET test_ze_driver)
   add_dependencies(cpp_tests test_ze_driver)
   interop_add_test(cpp_level_zero cpp_tests ARGS --filter native/level_zero* LABELS level_zero sanitize
-                   ENVIRONMENT ${no_sleep} ${LEVEL_ZERO_TEST_ENVIRONMENT} INTEROP_DEVICE=level_zero:0)
+                   ENVIRONMENT ${LEVEL_ZERO_TEST_ENVIRONMENT} INTEROP_DEVICE=level_zero:0)
 endif()
 
 # It uses what tests/abi knows about the build.

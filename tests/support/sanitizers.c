@@ -20,7 +20,9 @@
 HOOK(__asan_default_options,
      "abort_on_error=1:allocator_may_return_null=1:protect_shadow_gap=0:intercept_tls_get_addr=0")
 HOOK(__ubsan_default_options, "halt_on_error=1:abort_on_error=1:print_stacktrace=1")
-HOOK(__tsan_default_options, "halt_on_error=1:abort_on_error=1:allocator_may_return_null=1:report_thread_leaks=0")
+/* Each test is a process, which by default would sleep for a second at its exit to catch late races. */
+HOOK(__tsan_default_options,
+     "halt_on_error=1:abort_on_error=1:allocator_may_return_null=1:report_thread_leaks=0:atexit_sleep_ms=30")
 HOOK(__lsan_default_options, "print_suppressions=0")
 
 /* These can hide a leaked OpenCL object, so the ownership tests count references too. */
