@@ -1,26 +1,7 @@
 include(../VendorTest.cmake)
-find_package(CUDAToolkit QUIET)
-find_path(CLBLAST_INCLUDE_DIR clblast_c.h)
-find_library(CLBLAST_LIBRARY clblast)
 
 add_executable(solver ../../examples/solver/main.cpp ../../examples/solver/dot.cpp)
 target_link_libraries(solver PRIVATE interop::interop)
 # Only the file that calls cuBLAS needs the macro.
 set_source_files_properties(../../examples/solver/dot.cpp PROPERTIES COMPILE_DEFINITIONS INTEROP_EXPERIMENTAL)
-
-if(INTEROP_HAS_CUDA AND TARGET CUDA::cublas)
-  target_compile_definitions(solver PRIVATE HAS_CUBLAS)
-  target_link_libraries(solver PRIVATE CUDA::cublas)
-  add_backend_test(solver cuda)
-else()
-  skip_for_package(solver_cuda nvidia-cuda-toolkit)
-endif()
-
-if(INTEROP_HAS_OPENCL AND CLBLAST_INCLUDE_DIR AND CLBLAST_LIBRARY)
-  target_compile_definitions(solver PRIVATE HAS_CLBLAST)
-  target_include_directories(solver SYSTEM PRIVATE ${CLBLAST_INCLUDE_DIR} ${INTEROP_OPENCL_INCLUDE_DIR})
-  target_link_libraries(solver PRIVATE ${CLBLAST_LIBRARY})
-  add_backend_test(solver opencl)
-else()
-  skip_for_package(solver_opencl libclblast-dev)
-endif()
+add_blas_tests(solver)
