@@ -23,14 +23,12 @@ class Operand:
     buffer: "_buffer.Buffer | None" = None
 
 
-def examine(
-    queue: "Queue", name: str, argument: object, bare_access: int = READ_WRITE, is_const: bool = False
-) -> Operand:
+def examine(queue: "Queue", name: str, argument: object, is_const: bool = False) -> Operand:
     """`is_const` tells that the command can't write the argument, so that a read-only one may be bare."""
     thing, how = _uses.split(argument)
     if how in (_uses.LOCAL, _uses.VALUE):
         raise ArgumentError(f"{name} must be an array or a Buffer")
-    access = how & ~STRIDED or bare_access
+    access = how & ~STRIDED or READ_WRITE
     if isinstance(thing, _buffer.Buffer):
         thing._open(name)
         operand, is_read_only = Operand(name, access, thing._layout, buffer=thing), thing.readonly

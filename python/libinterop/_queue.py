@@ -73,7 +73,8 @@ class Queue(_checks.Unpicklable):
         """Runs `kernel` over `size` work-items, in one to three dimensions. `group` must divide `size`.
 
         An argument is a number, a Buffer or any framework's array, or comes from read, write, local or value. A bare
-        array or Buffer is read and written. The call waits only if it has arrays in the host's memory.
+        array or Buffer is read and written. On Buffers the call doesn't wait. It does for a bare array that is in
+        the host's memory, must be copied to the device or has an unknown stream, and for host tasks ahead of any.
         """
         try:
             outcome = self._graph is None and _launch_at_once(self, kernel, size, group, args, self._stream)
