@@ -13,7 +13,8 @@ INTEROP_DETAIL_BEGIN
 enum interop_buffer_flags {
   INTEROP_BUFFER_PINNED_HOST = 1, /**< Page-locked host memory that the device reaches directly. */
   INTEROP_BUFFER_MANAGED = 2,     /**< Memory that the driver moves between host and device on demand. */
-  INTEROP_BUFFER_SHAREABLE = 4    /**< CUDA and OpenCL on one GPU use it with no copy. Elsewhere it is ordinary. */
+  INTEROP_BUFFER_SHAREABLE = 4,   /**< CUDA and OpenCL on one GPU use it with no copy. Elsewhere it is ordinary. */
+  INTEROP_BUFFER_POINTER = 8      /**< On OpenCL it has an address, not a cl_mem. Elsewhere it is ordinary. Since 1.1. */
 };
 
 /** Allocates `count` elements on the queue's device, with undefined contents. `count` may be 0.

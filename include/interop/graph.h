@@ -13,6 +13,16 @@ INTEROP_DETAIL_BEGIN
  *  INTEROP_ERROR_INVALID_STATE; the recording goes on. */
 interop_status interop_queue_begin_recording(interop_queue *queue);
 
+/** The flags of interop_queue_begin_recording_with(). */
+enum interop_recording_flags {
+  /** The commands depend on each other only through their declared buffers, so others may run side by side in a replay.
+   *  Disjoint regions are independent. Native commands keep their order among themselves. */
+  INTEROP_RECORD_BY_BUFFERS = 1
+};
+
+/** Like interop_queue_begin_recording(), with bits of interop_recording_flags. Since 1.1. */
+interop_status interop_queue_begin_recording_with(interop_queue *queue, uint32_t flags);
+
 /** Whether the queue is between interop_queue_begin_recording() and its end; false for NULL. Since 1.1. */
 bool interop_queue_is_recording(const interop_queue *queue);
 

@@ -29,7 +29,8 @@ interop_status interop_opencl_platform_make_from_native(cl_platform_id native, i
 /** Gives the device's handle. */
 interop_status interop_opencl_device_get_native(interop_device *device, cl_device_id *native);
 
-/** Finds the enumerated device. Sub-devices aren't enumerated, and return INTEROP_ERROR_UNSUPPORTED. */
+/** Finds the enumerated device. A sub-device is retained for the life of the process, and is the same object at every
+ *  call; no list or selector gives it. */
 interop_status interop_opencl_device_make_from_native(cl_device_id native, interop_device **device);
 
 /** Lends the context's handle. */
@@ -59,7 +60,8 @@ interop_status interop_opencl_event_make_from_native(interop_context *context, c
  *
  *  Outside a callback it flushes the queue's backlog and counts as a use, which covers raw work on the queue until the
  *  buffer's next use. In a callback it gives only the buffers and access declared. A view starts at `*offset` of
- *  `*native`. With a NULL `offset`, a view gives a true sub-buffer, or an error that names the alignment. */
+ *  `*native`. With a NULL `offset`, a view gives a true sub-buffer, or an error that names the alignment.
+ *  A buffer that has an address instead gives INTEROP_ERROR_UNSUPPORTED. */
 interop_status interop_opencl_buffer_get_native(interop_buffer *buffer, interop_queue *queue, uint32_t access,
                                                 cl_mem *native, size_t *offset);
 
@@ -67,6 +69,21 @@ interop_status interop_opencl_buffer_get_native(interop_buffer *buffer, interop_
  *  `queue` so far, and `access` says what commands may do with it. */
 interop_status interop_opencl_buffer_make_from_native(interop_queue *queue, cl_mem native, uint32_t access,
                                                       interop_ownership ownership, interop_buffer **buffer);
+
+/** Wraps `size` plain bytes of shared virtual memory (SVM) or of Intel's unified shared memory (USM), which is what SYCL
+ *  and OpenMP hand out. Contents and `access` are as above, and coarse-grained SVM must not be mapped. Since 1.1.
+ *
+ *  OpenCL doesn't count references to a pointer, so free borrowed memory only after the buffer's last release and its
+ *  work. INTEROP_TRANSFER needs the start of an allocation. Returns INTEROP_ERROR_CONTEXT_MISMATCH wherever the driver
+ *  can tell that the memory isn't the queue's, and INTEROP_ERROR_UNSUPPORTED if the device has neither kind. */
+interop_status interop_opencl_buffer_make_from_pointer(interop_queue *queue, void *pointer, size_t size,
+                                                       uint32_t access, interop_ownership ownership,
+                                                       interop_buffer **buffer);
+
+/** Like interop_opencl_buffer_get_native(), for a buffer that was made from a pointer or with INTEROP_BUFFER_POINTER:
+ *  lends the address of its first byte. Any other buffer gives INTEROP_ERROR_UNSUPPORTED. Since 1.1. */
+interop_status interop_opencl_buffer_get_pointer(interop_buffer *buffer, interop_queue *queue, uint32_t access,
+                                                 void **pointer);
 
 /** Lends the program's handle. */
 interop_status interop_opencl_program_get_native(interop_program *program, cl_program *native);

@@ -84,6 +84,22 @@ interop_status interop_cuda_kernel_get_native(interop_kernel *kernel, interop_de
 interop_status interop_cuda_kernel_make_from_native(interop_context *context, interop_device *device, CUfunction native,
                                                     interop_ownership ownership, interop_kernel **kernel);
 
+/** Lends the CUgraph of a recording, to instantiate or to add to your own graph as a child. Don't change it.
+ *
+ *  Launching it is raw work: call get_native on its buffers first, and keep `graph` until your last launch has
+ *  finished, since that holds the memory and the kernels. A graph that is a list gives INTEROP_ERROR_UNSUPPORTED.
+ *  Since 1.1. */
+interop_status interop_cuda_graph_get_native(interop_graph *graph, CUgraph *native);
+
+/** Wraps and instantiates a graph, so that interop_queue_replay() orders it by `buffers`, which it holds. They declare
+ *  what its nodes read and write, at the addresses that the buffers have on `device`. Since 1.1.
+ *
+ *  Don't change `native` while it is wrapped. Keep the modules and any other memory that its nodes use until the last
+ *  replay has finished. */
+interop_status interop_cuda_graph_make_from_native(interop_context *context, interop_device *device, CUgraph native,
+                                                   size_t count, const interop_arg *buffers,
+                                                   interop_ownership ownership, interop_graph **graph);
+
 INTEROP_DETAIL_END
 
 /** The context list. */
