@@ -14,6 +14,7 @@ foreach(name portable.h tuned.cl tuned.cu)
   embed_kernels(${name} shapes.h)
 endforeach()
 embed_kernels(block_sum.cu)
+embed_kernels(busy.h)
 embed_kernels(unchecked.h)
 
 add_executable(interop-bench-build build_once.c)
@@ -21,8 +22,8 @@ target_include_directories(interop-bench-build PRIVATE ${CMAKE_CURRENT_BINARY_DI
 target_link_libraries(interop-bench-build PRIVATE interop::interop)
 
 add_executable(interop-bench automatic_group.c build_cache.c footprint.c growth.c growth_contexts.c growth_regions.c
-                             growth_releases.c growth_views.c growth_waiters.c host_array.c job.c kernel_speed.c main.c
-                             measure.c problems.c region_host_task.c report.c rows.c workload.c)
+                             growth_releases.c growth_views.c growth_waiters.c host_array.c host_task.c job.c
+                             kernel_speed.c main.c measure.c problems.c processes.c report.c rows.c workload.c)
 add_dependencies(interop-bench interop-bench-build)
 target_include_directories(interop-bench PRIVATE ${PROJECT_SOURCE_DIR}/src ${CMAKE_CURRENT_BINARY_DIR}/generated)
 # The raw side calls through pointers from dlsym, so calls to the library skip the PLT too.
@@ -30,8 +31,8 @@ target_compile_options(interop-bench PRIVATE -fno-plt)
 target_link_libraries(interop-bench PRIVATE interop::experimental Threads::Threads m ${CMAKE_DL_LIBS})
 
 if(INTEROP_HAS_CUDA)
-  target_sources(interop-bench PRIVATE ballast.c cuda_launch.c cuda_memory.c cuda_native.c cuda_threads.c lanes_cuda.c
-                                       raw_cuda.c)
+  target_sources(interop-bench PRIVATE ballast.c busy.c cuda_chain.c cuda_launch.c cuda_memory.c cuda_native.c
+                                       cuda_threads.c cuda_wrap.c lanes_cuda.c raw_cuda.c)
   target_include_directories(interop-bench SYSTEM PRIVATE ${INTEROP_CUDA_INCLUDE_DIR})
 endif()
 if(INTEROP_HAS_OPENCL)

@@ -6,10 +6,17 @@
 
 #define COUNT_OF(array) (sizeof(array) / sizeof *(array))
 
-enum { KIB = 1 << 10, MIB = 1 << 20 };
+enum { KIB = 1 << 10, MIB = 1 << 20, MAX_PROCESSES = 99 };
 
 /* A row's figure. The first two compare the library with a baseline, and the rest stand alone. */
 enum unit { TIMES_THE_TIME, TIMES_THE_RATE, NANOSECONDS, MICROSECONDS, MILLISECONDS, KIBIBYTES };
+
+/* How many processes run a row, unless --processes says. Every one repeats the row's set-up. */
+enum processes {
+  USUAL = 5,
+  SLOW = 3, /* the set-up, or a single sample, takes a second or more */
+  ONCE = 1, /* the figure is no time, or each sample has a new process already */
+};
 
 struct row {
   const char *name, *description;
@@ -17,6 +24,7 @@ struct row {
   enum unit unit;
   double target;       /* a floor for TIMES_THE_RATE, else a ceiling; 0 for none */
   const char *disable; /* added to $INTEROP_DISABLE, in a process of the row's own */
+  enum processes processes;
 };
 
 /* As `disable`, for a row that memory left in the pools by earlier rows would flatter. */
@@ -24,25 +32,36 @@ struct row {
 
 enum outcome { NOT_RUN, MEASURED, SKIPPED, FAILED };
 
+/* What one process found, or several together. */
 struct result {
   enum outcome outcome;
-  size_t samples;
-  double median, quartiles[2], interval[2]; /* the last is the median's 95% confidence interval */
-  double library_ns, baseline_ns;           /* medians for one operation; 0 if the figure stands alone */
+  size_t processes, samples;
+  double median, quartiles[2];
+  double extremes[2];             /* the lowest and the highest median of a process */
+  double library_ns, baseline_ns; /* medians for one operation; 0 if the figure stands alone */
+  double seconds;                 /* that the row took, with its set-up */
   char devices[256], reason[1024];
 };
 
 struct options {
   bool is_quick;
-  double seconds; /* of samples in a row */
+  double seconds;   /* of samples in a row, which its processes share */
+  size_t processes; /* 0 leaves it to each row */
 };
 
 extern struct options options;
 extern const struct row rows[];
 extern const size_t row_count;
 
+static inline size_t processes_of(const struct row *row) {
+  return options.processes != 0 ? options.processes : options.is_quick ? 1 : row->processes;
+}
+
 /* Runs a row in this process. If it fails, `result` says why and the process ends. */
 void run_row(const struct row *row, struct result *result);
+
+/* Each figure is the median of the processes' own. Takes at least one result, and all must have been measured. */
+struct result combine_results(const struct result *results, size_t count);
 
 /* Both leave the row at once, without cleaning up. Skip only before creating anything large. */
 __attribute__((noreturn, format(printf, 1, 2))) void fail(const char *format, ...);

@@ -13,9 +13,9 @@ struct launches {
   CUgraphExec raw_graph;
 };
 
-static void open_launches(struct launches *on) {
+static void open_launches(struct launches *on, void (*open)(struct cuda_workload *, interop_device *)) {
   *on = (struct launches){0};
-  cuda_workload_open(&on->cuda, need_device("cuda"));
+  open(&on->cuda, need_device("cuda"));
   on->queues[0] = on->cuda.work.queue;
   CHECK(interop_queue_create(NULL, on->cuda.work.device, 0, &on->queues[1]));
   for (size_t i = 0; i < 2; i++) {
@@ -32,7 +32,7 @@ static void close_launches(struct launches *on) {
 
 static void compare_launches(round_function *library, round_function *baseline) {
   struct launches on;
-  open_launches(&on);
+  open_launches(&on, cuda_workload_open);
   compare_rounds(library, baseline, &on);
   close_launches(&on);
 }
@@ -40,6 +40,13 @@ static void compare_launches(round_function *library, round_function *baseline) 
 void row_noise(void) { compare_launches(cuda_workload_round, cuda_workload_round); }
 
 void row_launch(void) { compare_launches(workload_round, cuda_workload_round); }
+
+void row_launch_portable(void) {
+  struct cuda_workload cuda;
+  cuda_workload_open_portable(&cuda, need_device("cuda"));
+  compare_rounds(workload_round, cuda_workload_round, &cuda);
+  workload_close(&cuda.work);
+}
 
 /* The library has to make its context current and restore the thread's at every call. */
 static size_t library_without_context(void *state) {
@@ -133,28 +140,6 @@ void row_get_native(void) {
   workload_close(&cuda.work);
 }
 
-static size_t borrow_streams(void *state) {
-  const struct cuda_workload *cuda = state;
-  const size_t count = full_or_quick(CONVERSIONS, 8);
-  for (size_t i = 0; i < count; i++) {
-    interop_queue *queue;
-    CHECK(interop_cuda_queue_make_from_native(NULL, cuda->work.device, cuda->stream, INTEROP_BORROW, &queue));
-    interop_queue_release(queue);
-  }
-  return count;
-}
-
-void row_borrow(void) {
-  struct cuda_workload cuda;
-  cuda_workload_open(&cuda, need_device("cuda"));
-  CUDA_CALL(cuStreamCreate, &cuda.stream, CU_STREAM_NON_BLOCKING);
-  time_rounds(borrow_streams, &cuda, CONVERSION_SAMPLES);
-  /* The stream must have outlived its borrowers. */
-  cuda_workload_round(&cuda);
-  CUDA_CALL(cuStreamDestroy, cuda.stream);
-  workload_close(&cuda.work);
-}
-
 static size_t library_replay(void *state) {
   struct launches *on = state;
   CHECK(interop_queue_replay(on->queues[0], on->graph));
@@ -180,7 +165,7 @@ static size_t raw_plain_launches(void *state) {
 
 static void compare_replays(round_function *baseline) {
   struct launches on;
-  open_launches(&on);
+  open_launches(&on, cuda_workload_open_portable);
   CHECK(interop_queue_begin_recording(on.queues[0]));
   for (size_t i = 0; i < GRAPH_KERNELS; i++) workload_launch(&on.cuda.work, on.queues[0]);
   CHECK(interop_queue_end_recording(on.queues[0], &on.graph));

@@ -22,7 +22,7 @@ struct raw_driver {
   void (*upload)(const struct raw_lane *lane, void *memory, size_t offset, size_t size, const void *from);
   void (*download)(const struct raw_lane *lane, void *memory, size_t offset, size_t size, void *to);
   void (*increment)(const struct raw_lane *lane, void *memory, size_t offset, size_t size);
-  /* For any other kernel. Every argument is a value, so a buffer's is what `memory_of` gave. */
+  /* For any other kernel. Every argument is a scalar value, so a buffer's is what `memory_of` gave. */
   void (*launch)(const struct raw_lane *lane, const interop_range *range, size_t count, const interop_arg *values);
   void (*follow)(const struct raw_lane *lane, const struct raw_lane *earlier);
   void (*finish)(const struct raw_lane *lane);

@@ -31,9 +31,9 @@ static void download(const struct raw_lane *lane, void *memory, size_t offset, s
 
 static void increment(const struct raw_lane *lane, void *memory, size_t offset, size_t size) {
   CUdeviceptr words = (CUdeviceptr)memory + offset;
-  void *parameters[] = {&words};
-  const unsigned groups = (unsigned)(size / sizeof(uint32_t) / CHUNK_GROUP_SIZE);
-  CUDA_CALL(cuLaunchKernel, lane->kernel, groups, 1, 1, CHUNK_GROUP_SIZE, 1, 1, 0, lane->queue, parameters, NULL);
+  const CUlaunchConfig config =
+      raw_cuda_config(size / sizeof(uint32_t) / CHUNK_GROUP_SIZE, CHUNK_GROUP_SIZE, lane->queue);
+  raw_cuda_launch(&config, lane->kernel, &words, sizeof words);
 }
 
 static void launch(const struct raw_lane *lane, const interop_range *range, size_t count, const interop_arg *values) {
@@ -42,10 +42,15 @@ static void launch(const struct raw_lane *lane, const interop_range *range, size
     grid[i] = (unsigned)(range->global[i] / range->group[i]);
     block[i] = (unsigned)range->group[i];
   }
-  void *parameters[INTEROP_MAX_ARGS];
-  for (size_t i = 0; i < count; i++) parameters[i] = (void *)values[i].data;
-  CUDA_CALL(cuLaunchKernel, lane->kernel, grid[0], grid[1], grid[2], block[0], block[1], block[2], 0, lane->queue,
-            parameters, NULL);
+  uint64_t packed[INTEROP_MAX_ARGS];
+  size_t size = 0;
+  for (size_t i = 0; i < count; i++) {
+    const size_t offset = (size + values[i].size - 1) / values[i].size * values[i].size;
+    memcpy((char *)packed + offset, values[i].data, values[i].size);
+    size = offset + values[i].size;
+  }
+  const CUlaunchConfig config = {grid[0], grid[1], grid[2], block[0], block[1], block[2], .hStream = lane->queue};
+  raw_cuda_launch(&config, lane->kernel, packed, size);
 }
 
 static void follow(const struct raw_lane *lane, const struct raw_lane *earlier) {

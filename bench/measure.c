@@ -20,12 +20,20 @@ static struct {
   double figures[MAX_SAMPLES], library_ns[MAX_SAMPLES], baseline_ns[MAX_SAMPLES];
 } current;
 
+static double now_ns(void) {
+  struct timespec now;
+  clock_gettime(CLOCK_MONOTONIC, &now);
+  return (double)now.tv_sec * 1e9 + (double)now.tv_nsec;
+}
+
 void run_row(const struct row *row, struct result *result) {
   current.row = row;
   current.result = result;
   if (setjmp(current.leave) != 0) return;
   if (row->run == NULL) skip("this build lacks a backend that the row needs");
+  const double start = now_ns();
   row->run();
+  result->seconds = (now_ns() - start) / 1e9;
   result->outcome = MEASURED;
 }
 
@@ -65,12 +73,6 @@ void *allocate(size_t count, size_t size) {
   return memory;
 }
 
-static double now_ns(void) {
-  struct timespec now;
-  clock_gettime(CLOCK_MONOTONIC, &now);
-  return (double)now.tv_sec * 1e9 + (double)now.tv_nsec;
-}
-
 void restart_clock(void) { current.round_start = now_ns(); }
 
 void stop_clock(void) { current.round_end = now_ns(); }
@@ -101,21 +103,42 @@ static void summarize(size_t count) {
   struct result *result = current.result;
   result->samples = count;
   result->median = sort_for_median(current.figures, count);
-  /* The number of samples below the true median is binomial, whatever their distribution. */
-  const double margin = 1.96 * 0.5 / sqrt((double)count);
-  for (int side = 0; side < 2; side++) {
-    result->quartiles[side] = quantile(current.figures, count, side == 0 ? 0.25 : 0.75);
-    result->interval[side] = quantile(current.figures, count, side == 0 ? 0.5 - margin : 0.5 + margin);
+  result->quartiles[0] = quantile(current.figures, count, 0.25);
+  result->quartiles[1] = quantile(current.figures, count, 0.75);
+}
+
+struct result combine_results(const struct result *results, size_t count) {
+  struct result all = results[0];
+  double medians[MAX_PROCESSES], quartiles[2][MAX_PROCESSES], library_ns[MAX_PROCESSES], baseline_ns[MAX_PROCESSES];
+  all.processes = count;
+  all.samples = 0;
+  all.seconds = 0;
+  for (size_t i = 0; i < count; i++) {
+    all.samples += results[i].samples;
+    all.seconds += results[i].seconds;
+    medians[i] = results[i].median;
+    library_ns[i] = results[i].library_ns;
+    baseline_ns[i] = results[i].baseline_ns;
+    for (size_t side = 0; side < 2; side++) quartiles[side][i] = results[i].quartiles[side];
   }
+  all.median = sort_for_median(medians, count);
+  all.library_ns = sort_for_median(library_ns, count);
+  all.baseline_ns = sort_for_median(baseline_ns, count);
+  for (size_t side = 0; side < 2; side++) {
+    all.extremes[side] = quantile(medians, count, (double)side);
+    all.quartiles[side] = sort_for_median(quartiles[side], count);
+  }
+  return all;
 }
 
 /* A sample is two adjacent pairs of rounds in opposite orders, which cancels drift and any gain from going second. */
 void compare_rounds(round_function *library, round_function *baseline, void *state) {
   baseline(state);
   library(state);
-  const double end = now_ns() + (options.is_quick ? 0 : options.seconds * 1e9);
+  const size_t processes = processes_of(current.row), fewest = full_or_quick((MIN_SAMPLES - 1) / processes + 1, 1);
+  const double end = now_ns() + (options.is_quick ? 0 : options.seconds * 1e9 / (double)processes);
   size_t count = 0;
-  for (; count < full_or_quick(MIN_SAMPLES, 1) || (count < MAX_SAMPLES && now_ns() < end); count++) {
+  for (; count < fewest || (count < MAX_SAMPLES && now_ns() < end); count++) {
     double ours = ns_per_operation(library, state);
     double theirs = ns_per_operation(baseline, state);
     theirs += ns_per_operation(baseline, state);

@@ -9,7 +9,8 @@
 
 /* clang-format off */
 #define RAW_CUDA_FUNCTIONS(X) \
-  X(cuCtxSetCurrent) X(cuLaunchKernel) X(cuDeviceGetAttribute) X(cuMemGetInfo) \
+  X(cuCtxSetCurrent) X(cuCtxGetCurrent) X(cuLaunchKernelEx) X(cuDeviceGetAttribute) X(cuMemGetInfo) \
+  X(cuStreamGetCtx) X(cuStreamIsCapturing) X(cuPointerGetAttributes) \
   X(cuEventCreate) X(cuEventDestroy) X(cuEventRecord) \
   X(cuStreamCreate) X(cuStreamDestroy) X(cuStreamSynchronize) X(cuStreamWaitEvent) \
   X(cuStreamBeginCapture) X(cuStreamEndCapture) \
@@ -28,20 +29,32 @@ extern struct raw_cuda { RAW_CUDA_FUNCTIONS(RAW_MEMBER) } raw_cuda;
 
 void raw_cuda_load(void);
 
+/* The driver's shortest path: cuLaunchKernelEx, with the arguments in one block. `size` ends with the last of them. */
+static inline void raw_cuda_launch(const CUlaunchConfig *config, CUfunction function, void *block, size_t size) {
+  void *extra[] = {CU_LAUNCH_PARAM_BUFFER_POINTER, block, CU_LAUNCH_PARAM_BUFFER_SIZE, &size, CU_LAUNCH_PARAM_END};
+  CUDA_CALL(cuLaunchKernelEx, config, function, NULL, extra);
+}
+
+static inline CUlaunchConfig raw_cuda_config(size_t blocks, size_t block_size, CUstream stream) {
+  return (CUlaunchConfig){(unsigned)blocks, 1, 1, (unsigned)block_size, 1, 1, .hStream = stream};
+}
+
 struct cuda_workload {
   struct workload work;
   CUmemLocation location;
   CUcontext context;
   CUstream stream;
   CUfunction function;
-  CUdeviceptr addresses[WORKLOAD_BUFFERS];
-  void *parameters[WORKLOAD_BUFFERS];
+  CUdeviceptr addresses[WORKLOAD_BUFFERS]; /* also the block of arguments */
 };
 
-/* Leaves the device's primary context current, as a CUDA program has it. */
+/* Leaves the device's primary context current, as a CUDA program has it. The kernel is in CUDA C, which the library
+ * never starts early, so no gain on the device hides a cost on the host. */
 void cuda_workload_open(struct cuda_workload *cuda, interop_device *device);
 /* The same, but the stream is taken only in a callback, so the library needn't ask whether it is being captured. */
 void cuda_workload_open_unseen(struct cuda_workload *cuda, interop_device *device);
+/* Like cuda_workload_open(), with the portable kernel. */
+void cuda_workload_open_portable(struct cuda_workload *cuda, interop_device *device);
 
 CUdeviceptr cuda_address_of(interop_buffer *buffer, interop_queue *queue);
 
@@ -58,7 +71,8 @@ static inline int cuda_workload_take_handles(interop_queue *queue, void *closure
 }
 
 static inline void cuda_workload_launch(struct cuda_workload *cuda, CUstream stream) {
-  CUDA_CALL(cuLaunchKernel, cuda->function, 1, 1, 1, WORKLOAD_ITEMS, 1, 1, 0, stream, cuda->parameters, NULL);
+  const CUlaunchConfig config = raw_cuda_config(1, WORKLOAD_ITEMS, stream);
+  raw_cuda_launch(&config, cuda->function, cuda->addresses, sizeof cuda->addresses);
   cuda->work.launches++;
 }
 

@@ -29,17 +29,17 @@ static struct cell duration_cell(double ns) {
   return cell;
 }
 
-static struct cell range_cell(const struct row *row, const struct result *result, const double range[2]) {
+static struct cell range_cell(const struct row *row, const double range[2], size_t count) {
   struct cell cell = {""};
   const int decimals = units[row->unit].decimals;
-  if (result->samples > 1) snprintf(cell.text, sizeof cell.text, "%.*f-%.*f", decimals, range[0], decimals, range[1]);
+  if (count > 1) snprintf(cell.text, sizeof cell.text, "%.*f-%.*f", decimals, range[0], decimals, range[1]);
   return cell;
 }
 
 #define COLUMNS "%-20s %11s %11s %10s %14s %14s %12s  %s\n"
 
 void print_table_head(void) {
-  printf(COLUMNS, "row", "library", "baseline", "median", "95% interval", "quartiles", "target", "verdict");
+  printf(COLUMNS, "row", "library", "baseline", "median", "processes", "quartiles", "target", "verdict");
 }
 
 void print_table_row(const struct row *row, const struct result *result) {
@@ -59,8 +59,9 @@ void print_table_row(const struct row *row, const struct result *result) {
     snprintf(target.text, sizeof target.text, "%s %g%s", row->unit == TIMES_THE_RATE ? ">=" : "<=", row->target,
              symbol);
   printf(COLUMNS, row->name, duration_cell(result->library_ns).text, duration_cell(result->baseline_ns).text,
-         median.text, range_cell(row, result, result->interval).text, range_cell(row, result, result->quartiles).text,
-         target.text, verdict(row, result));
+         median.text, range_cell(row, result->extremes, result->processes).text,
+         range_cell(row, result->quartiles, result->samples / result->processes).text, target.text,
+         verdict(row, result));
 }
 
 static void print_json_row(FILE *file, const struct row *row, const struct result *result) {
@@ -76,9 +77,10 @@ static void print_json_row(FILE *file, const struct row *row, const struct resul
   if (row->target != 0) fprintf(file, "\"target\": %g, ", row->target);
   if (result->baseline_ns > 0)
     fprintf(file, "\"library_ns\": %.1f, \"baseline_ns\": %.1f, ", result->library_ns, result->baseline_ns);
-  fprintf(file, "\"median\": %.4f, \"interval\": [%.4f, %.4f], \"quartiles\": [%.4f, %.4f], \"samples\": %zu",
-          result->median, result->interval[0], result->interval[1], result->quartiles[0], result->quartiles[1],
-          result->samples);
+  fprintf(file, "\"median\": %.4f, \"lowest\": %.4f, \"highest\": %.4f, \"quartiles\": [%.4f, %.4f], ", result->median,
+          result->extremes[0], result->extremes[1], result->quartiles[0], result->quartiles[1]);
+  fprintf(file, "\"processes\": %zu, \"samples\": %zu, \"seconds\": %.2f", result->processes, result->samples,
+          result->seconds);
 }
 
 bool write_json(const char *path, const struct result *results) {

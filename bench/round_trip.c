@@ -7,6 +7,8 @@
 enum { OPAQUE_FD_HANDLE = 0x2060, DEVICE_HANDLE_LIST = 0x2051, DEVICE_HANDLE_LIST_END = 0 };
 typedef cl_int hand_over_function(cl_command_queue, cl_uint, const cl_mem *, cl_uint, const cl_event *, cl_event *);
 
+enum { SMALL_SIZE = 4 * KIB, SHARED_PAGE_SIZE = 2 * MIB };
+
 struct trip;
 
 /* A hand-written route. `increment` takes the words from `home` to OpenCL, and back. */
@@ -127,17 +129,23 @@ static hand_over_function *find_extension(interop_device *device, const char *na
   return function;
 }
 
+/* cuMemCreate takes only whole pages. */
+static size_t shared_size(const struct trip *trip) {
+  return (trip->size + SHARED_PAGE_SIZE - 1) / SHARED_PAGE_SIZE * SHARED_PAGE_SIZE;
+}
+
 static void open_shared_memory(struct trip *trip) {
+  const size_t size = shared_size(trip);
   const CUmemAllocationProp properties = {.type = CU_MEM_ALLOCATION_TYPE_PINNED,
                                           .requestedHandleTypes = CU_MEM_HANDLE_TYPE_POSIX_FILE_DESCRIPTOR,
                                           .location = trip->cuda.location};
   const CUmemAccessDesc access = {trip->cuda.location, CU_MEM_ACCESS_FLAGS_PROT_READWRITE};
   CUmemGenericAllocationHandle allocation;
   int descriptor;
-  CUDA_CALL(cuMemCreate, &allocation, trip->size, &properties, 0);
-  CUDA_CALL(cuMemAddressReserve, &trip->shared, trip->size, 0, 0, 0);
-  CUDA_CALL(cuMemMap, trip->shared, trip->size, 0, allocation, 0);
-  CUDA_CALL(cuMemSetAccess, trip->shared, trip->size, &access, 1);
+  CUDA_CALL(cuMemCreate, &allocation, size, &properties, 0);
+  CUDA_CALL(cuMemAddressReserve, &trip->shared, size, 0, 0, 0);
+  CUDA_CALL(cuMemMap, trip->shared, size, 0, allocation, 0);
+  CUDA_CALL(cuMemSetAccess, trip->shared, size, &access, 1);
   CUDA_CALL(cuMemExportToShareableHandle, &descriptor, allocation, CU_MEM_HANDLE_TYPE_POSIX_FILE_DESCRIPTOR, 0);
   CUDA_CALL(cuMemRelease, allocation); /* the mapping keeps it */
 
@@ -147,8 +155,7 @@ static void open_shared_memory(struct trip *trip) {
   const cl_mem_properties import[] = {OPAQUE_FD_HANDLE,      (cl_mem_properties)descriptor, DEVICE_HANDLE_LIST,
                                       (cl_mem_properties)id, DEVICE_HANDLE_LIST_END,        0};
   cl_int error;
-  trip->memory =
-      raw_opencl.clCreateBufferWithProperties(trip->context, import, CL_MEM_READ_WRITE, trip->size, NULL, &error);
+  trip->memory = raw_opencl.clCreateBufferWithProperties(trip->context, import, CL_MEM_READ_WRITE, size, NULL, &error);
   raw_check("clCreateBufferWithProperties", error);
   trip->acquire = find_extension(device, "clEnqueueAcquireExternalMemObjectsKHR");
   trip->release = find_extension(device, "clEnqueueReleaseExternalMemObjectsKHR");
@@ -156,8 +163,8 @@ static void open_shared_memory(struct trip *trip) {
 
 static void close_shared_memory(const struct trip *trip) {
   OPENCL_CALL(clReleaseMemObject, trip->memory);
-  CUDA_CALL(cuMemUnmap, trip->shared, trip->size);
-  CUDA_CALL(cuMemAddressFree, trip->shared, trip->size);
+  CUDA_CALL(cuMemUnmap, trip->shared, shared_size(trip));
+  CUDA_CALL(cuMemAddressFree, trip->shared, shared_size(trip));
 }
 
 /* Host memory that is pinned for both drivers. */
@@ -245,8 +252,7 @@ static void open_queues(struct trip *trip, uint32_t flags) {
   skip("the route from CUDA to OpenCL is %s here, not %s", interop_route_name(route), interop_route_name(trip->route));
 }
 
-static void compare_trips(interop_route route, const struct raw_route *raw, bool is_adopted) {
-  const size_t size = full_or_quick(256, 2) << 20; /* whole 2 MiB pages, as cuMemCreate needs */
+static void compare_trips(size_t size, interop_route route, const struct raw_route *raw, bool is_adopted) {
   const uint32_t flags = route == INTEROP_ROUTE_SHARED ? INTEROP_BUFFER_SHAREABLE : 0;
   struct trip trip = {.size = size, .range = {1, {size / sizeof(uint32_t)}, {256}}, .route = route, .raw = raw};
   open_queues(&trip, flags);
@@ -271,12 +277,18 @@ static void compare_trips(interop_route route, const struct raw_route *raw, bool
   workload_close(&trip.cuda.work);
 }
 
-void row_trip_shareable(void) { compare_trips(INTEROP_ROUTE_SHARED, &by_sharing, false); }
+static size_t large_size(void) { return full_or_quick(256, 2) * MIB; }
 
-void row_trip_ordinary(void) { compare_trips(INTEROP_ROUTE_DEVICE_COPY, &by_sharing, false); }
+void row_trip_shareable(void) { compare_trips(large_size(), INTEROP_ROUTE_SHARED, &by_sharing, false); }
 
-void row_trip_adopted(void) { compare_trips(INTEROP_ROUTE_DEVICE_COPY, &by_sharing, true); }
+void row_trip_ordinary(void) { compare_trips(large_size(), INTEROP_ROUTE_DEVICE_COPY, &by_sharing, false); }
 
-void row_trip_staged(void) { compare_trips(INTEROP_ROUTE_STAGED, &by_staging, false); }
+void row_trip_adopted(void) { compare_trips(large_size(), INTEROP_ROUTE_DEVICE_COPY, &by_sharing, true); }
 
-void row_trip_cpu(void) { compare_trips(INTEROP_ROUTE_STAGED, &in_place, false); }
+void row_trip_staged(void) { compare_trips(large_size(), INTEROP_ROUTE_STAGED, &by_staging, false); }
+
+void row_trip_cpu(void) { compare_trips(large_size(), INTEROP_ROUTE_STAGED, &in_place, false); }
+
+void row_trip_small(void) { compare_trips(SMALL_SIZE, INTEROP_ROUTE_SHARED, &by_sharing, false); }
+
+void row_trip_small_ordinary(void) { compare_trips(SMALL_SIZE, INTEROP_ROUTE_DEVICE_COPY, &by_sharing, false); }

@@ -6,15 +6,27 @@
 void row_noise(void);
 void row_launch(void);
 void row_launch_no_context(void);
+void row_launch_portable(void);
 void row_launch_event(void);
 void row_launch_wait(void);
-void row_launch_native(void);
-void row_launch_native_kept(void);
 void row_hop(void);
 void row_get_native(void);
-void row_borrow(void);
 void row_replay(void);
 void row_replay_gain(void);
+
+/* cuda_native.c */
+void row_launch_native(void);
+void row_launch_native_kept(void);
+void row_native_floor(void);
+
+/* cuda_wrap.c */
+void row_wrap(void);
+void row_wrap_floor(void);
+void row_wrap_floor_event(void);
+
+/* cuda_chain.c */
+void row_chain(void);
+void row_chain_by_hand(void);
 
 /* cuda_memory.c */
 void row_allocate(void);
@@ -38,6 +50,8 @@ void row_trip_ordinary(void);
 void row_trip_adopted(void);
 void row_trip_staged(void);
 void row_trip_cpu(void);
+void row_trip_small(void);
+void row_trip_small_ordinary(void);
 
 /* region_chunks.c */
 void row_chunks(void);
@@ -45,8 +59,9 @@ void row_chunks_by_stage(void);
 void row_opencl_cpu_chunks(void);
 void row_opencl_cpu_by_stage(void);
 
-/* region_host_task.c */
+/* host_task.c */
 void row_host_task(void);
+void row_host_task_small(void);
 void row_host_task_memory(void);
 void row_opencl_cpu_host_task(void);
 

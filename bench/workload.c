@@ -1,6 +1,7 @@
 #include "workload.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 static const char source[] =
     "INTEROP_KERNEL void accumulate(INTEROP_GLOBAL const uint32_t *a, INTEROP_GLOBAL const uint32_t *b,\n"
@@ -14,22 +15,30 @@ static const uint32_t initial[WORKLOAD_BUFFERS] = {1, 2, 0};
 
 static void release_program(void *program) { interop_program_release(program); }
 
-interop_kernel *workload_kernel(interop_device *device, const char *name) {
+interop_kernel *kernel_of(interop_device *device, interop_format format, const char *text, const char *name) {
   interop_context *context;
   CHECK(interop_device_get_default_context(device, &context));
-  interop_program *program = interop_context_get_attachment(context, source);
+  interop_program *program = interop_context_get_attachment(context, text);
   if (program == NULL) {
-    CHECK(interop_program_create(context, INTEROP_FORMAT_PORTABLE, source, sizeof source - 1, NULL, &program));
-    CHECK(interop_context_set_attachment(context, source, program, release_program));
+    CHECK(interop_program_create(context, format, text, strlen(text), NULL, &program));
+    CHECK(interop_context_set_attachment(context, text, program, release_program));
   }
   interop_kernel *kernel;
   CHECK(interop_kernel_create(program, name, &kernel));
   return kernel;
 }
 
+interop_kernel *workload_kernel(interop_device *device, const char *name) {
+  return kernel_of(device, INTEROP_FORMAT_PORTABLE, source, name);
+}
+
 void workload_open(struct workload *work, interop_device *device) {
+  workload_open_with(work, device, workload_kernel(device, "accumulate"));
+}
+
+void workload_open_with(struct workload *work, interop_device *device, interop_kernel *accumulate) {
   *work = (struct workload){.device = device,
-                            .kernel = workload_kernel(device, "accumulate"),
+                            .kernel = accumulate,
                             .range = {1, {WORKLOAD_ITEMS}, {WORKLOAD_ITEMS}},
                             .round_size = full_or_quick(256, 8)};
   CHECK(interop_queue_create(NULL, device, 0, &work->queue));

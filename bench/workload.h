@@ -19,10 +19,16 @@ struct workload {
   size_t launches;   /* by either side, so far */
 };
 
-/* Creates "accumulate" or "increment", from a program that is built once for each device. */
+/* Creates a kernel of `text`, which is built once for each device and so must be static. */
+interop_kernel *kernel_of(interop_device *device, interop_format format, const char *text, const char *name);
+
+/* Creates the portable "accumulate" or "increment". */
 interop_kernel *workload_kernel(interop_device *device, const char *name);
 
+/* With the portable "accumulate". */
 void workload_open(struct workload *work, interop_device *device);
+/* With another kernel that does the same, which the workload takes over. */
+void workload_open_with(struct workload *work, interop_device *device, interop_kernel *accumulate);
 /* Checks the sums against `launches`. */
 void workload_close(struct workload *work);
 

@@ -72,11 +72,26 @@ class Bench(InFolder):
         path = self.folder / "results.json"
         run(BENCH, "--seconds", "0.1", "--json", path, "OpenCL_cpu_l*")
         (row,) = rows_of(path.read_text()).values()
+        self.assertEqual(row["processes"], 5)
         self.assertGreaterEqual(row["samples"], 5)
-        for low, high in (row["interval"], row["quartiles"]):
+        for low, high in ((row["lowest"], row["highest"]), row["quartiles"]):
             self.assertTrue(0 < low <= row["median"] <= high, row)
         if row["median"] != row["target"]:  # the figure is rounded
             self.assertEqual(row["verdict"], "met" if row["median"] < row["target"] else "missed")
+
+    def test_a_figure_is_the_median_of_its_processes(self):
+        names = ["host_task_memory", "backlog", "opencl_cpu_launch"]  # the first has a process to itself
+        settings = {"INTEROP_DEVICE": "opencl:cpu", "INTEROP_TRACE": self.folder / "run.json"}
+        output = run(BENCH, "--quick", "--processes", "2", *names, **settings).stdout
+        self.assertEqual(len(list(self.folder.glob("run.pid*.json"))), 4)
+        table = [line.split() for line in output.partition("\n\n")[0].splitlines()[1:] if not line.startswith("--")]
+        self.assertEqual([cells[0] for cells in table], names)
+        for cells, row in zip(table, rows_of(output).values(), strict=True):
+            self.assertEqual((row["processes"], row["samples"]), (2, 2))
+            self.assertAlmostEqual(row["median"], (row["lowest"] + row["highest"]) / 2, delta=2e-4)
+            (shown,) = (cell.split("-") for cell in cells if "-" in cell)
+            for text, value in zip(shown, (row["lowest"], row["highest"]), strict=True):
+                self.assertAlmostEqual(float(text), value, delta=1e-3)
 
     def test_rows_without_a_device_are_skipped_with_the_reason(self):
         rows = rows_of(run(BENCH, "--quick", "opencl_cpu_launch", "size", INTEROP_DISABLE="opencl").stdout)
@@ -84,12 +99,15 @@ class Bench(InFolder):
         self.assertIn("INTEROP_DISABLE", rows["opencl_cpu_launch"]["reason"])
 
     def test_the_rest_go_on_after_a_row_fails(self):
-        rows = rows_of(run(BENCH, "--quick", "backlog", "size", status=1, INTEROP_DEVICE='"bad"').stdout)
+        arguments = ["--quick", "--processes", "2", "backlog", "size"]
+        rows = rows_of(run(BENCH, *arguments, status=1, INTEROP_DEVICE='"bad"').stdout)
+        self.assertEqual(rows["size"]["processes"], 2)
         self.assertEqual([row["verdict"] for row in rows.values()], ["failed", "ran"])
         self.assertIn('"bad"', rows["backlog"]["reason"])
 
     def test_bad_arguments_are_named(self):
-        for arguments in (["lunch"], ["--seconds", "soon"], ["--seconds", "-1"], ["--fast"]):
+        values = [["--seconds", "soon"], ["--seconds", "-1"], *(["--processes", n] for n in ("-2", "100", "1.5"))]
+        for arguments in (["lunch"], ["--fast"], *values):
             self.assertIn(arguments[-1], run(BENCH, *arguments, status=2).stderr)
 
 

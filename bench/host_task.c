@@ -1,4 +1,5 @@
-/* A host task on a small part of a large device buffer. A kernel on that part follows, so the way back is paid too. */
+/* A host task on a small device buffer, or a small part of a large one. A kernel follows, so the way back is paid too.
+ */
 #include "lanes.h"
 #include "rows.h"
 #include "workload.h"
@@ -43,26 +44,30 @@ __attribute__((noinline)) static void increment_on_host(uint32_t *words, size_t 
 }
 
 struct task {
-  interop_buffer *region;
+  interop_buffer *words;
   double *peak_resident; /* or NULL */
 };
 
 static int run_task(interop_queue *queue, void *closure) {
   const struct task *task = closure;
   void *words;
-  CHECK(interop_buffer_get_host(task->region, queue, &words));
-  increment_on_host(words, interop_buffer_get_size(task->region));
+  CHECK(interop_buffer_get_host(task->words, queue, &words));
+  increment_on_host(words, interop_buffer_get_size(task->words));
   if (task->peak_resident != NULL) *task->peak_resident = fmax(*task->peak_resident, resident_bytes());
   return 0;
 }
 
+static void submit_task(interop_queue *queue, struct task *task) {
+  const interop_arg use = interop_arg_buffer(task->words, INTEROP_READ_WRITE | INTEROP_ON_HOST);
+  CHECK(interop_queue_host_task(queue, &(interop_callback){.run = run_task, .closure = task}, 1, &use));
+}
+
 static void visit_next_part(struct tour *tour, interop_queue *queue, interop_kernel *increment, double *peak_resident) {
   struct task task = {.peak_resident = peak_resident};
-  CHECK(interop_buffer_region(tour->buffer, next_offset(tour), tour->part_size, &task.region));
-  const interop_arg use = interop_arg_buffer(task.region, INTEROP_READ_WRITE | INTEROP_ON_HOST);
-  CHECK(interop_queue_host_task(queue, &(interop_callback){.run = run_task, .closure = &task}, 1, &use));
-  launch_increment(queue, increment, task.region, CHUNK_GROUP_SIZE);
-  interop_buffer_release(task.region);
+  CHECK(interop_buffer_region(tour->buffer, next_offset(tour), tour->part_size, &task.words));
+  submit_task(queue, &task);
+  launch_increment(queue, increment, task.words, CHUNK_GROUP_SIZE);
+  interop_buffer_release(task.words);
   CHECK(interop_queue_wait(queue));
 }
 
@@ -103,19 +108,22 @@ static size_t library_tasks(void *state) {
   return TASKS_IN_A_ROUND;
 }
 
+/* The task by hand, the kernel behind it, and the wait. */
+static void raw_visit(const struct lanes *lanes, void *memory, size_t offset, size_t size, void *staging) {
+  const struct raw_driver *driver = lanes->driver;
+  const struct raw_lane *lane = &lanes->raw[0];
+  driver->download(lane, memory, offset, size, staging);
+  driver->finish(lane);
+  increment_on_host(staging, size);
+  driver->upload(lane, memory, offset, size, staging);
+  driver->increment(lane, memory, offset, size);
+  driver->finish(lane);
+}
+
 static size_t raw_tasks(void *state) {
   struct tasks *on = state;
-  const struct raw_driver *driver = on->lanes.driver;
-  const struct raw_lane *lane = &on->lanes.raw[0];
-  for (size_t i = 0; i < TASKS_IN_A_ROUND; i++) {
-    const size_t offset = next_offset(&on->raw), size = on->raw.part_size;
-    driver->download(lane, on->raw_memory, offset, size, on->staging);
-    driver->finish(lane);
-    increment_on_host(on->staging, size);
-    driver->upload(lane, on->raw_memory, offset, size, on->staging);
-    driver->increment(lane, on->raw_memory, offset, size);
-    driver->finish(lane);
-  }
+  for (size_t i = 0; i < TASKS_IN_A_ROUND; i++)
+    raw_visit(&on->lanes, on->raw_memory, next_offset(&on->raw), on->raw.part_size, on->staging);
   return TASKS_IN_A_ROUND;
 }
 
@@ -140,6 +148,55 @@ static void compare_tasks(const struct raw_driver *driver) {
 
 #if INTEROP_HAS_CUDA
 void row_host_task(void) { compare_tasks(&cuda_driver); }
+
+enum { SMALL_SIZE = 4 * KIB, INCREMENTS_IN_A_SMALL_ROUND = 3 * TASKS_IN_A_ROUND };
+
+struct small_tasks {
+  struct lanes lanes;
+  struct task task;
+  struct raw_memory raw;
+  void *staging;
+  uint32_t library_rounds, raw_rounds;
+};
+
+static size_t library_small_tasks(void *state) {
+  struct small_tasks *on = state;
+  interop_queue *queue = on->lanes.queues[0];
+  for (size_t i = 0; i < TASKS_IN_A_ROUND; i++) {
+    launch_increment(queue, on->lanes.increment, on->task.words, CHUNK_GROUP_SIZE);
+    submit_task(queue, &on->task);
+    launch_increment(queue, on->lanes.increment, on->task.words, CHUNK_GROUP_SIZE);
+    CHECK(interop_queue_wait(queue));
+  }
+  on->library_rounds++;
+  return TASKS_IN_A_ROUND;
+}
+
+static size_t raw_small_tasks(void *state) {
+  struct small_tasks *on = state;
+  for (size_t i = 0; i < TASKS_IN_A_ROUND; i++) {
+    on->lanes.driver->increment(&on->lanes.raw[0], on->raw.handle, 0, SMALL_SIZE);
+    raw_visit(&on->lanes, on->raw.handle, 0, SMALL_SIZE, on->staging);
+  }
+  on->raw_rounds++;
+  return TASKS_IN_A_ROUND;
+}
+
+void row_host_task_small(void) {
+  struct small_tasks on = {0};
+  lanes_open(&on.lanes, &cuda_driver);
+  on.task.words = create_zeroed(on.lanes.queues[0], SMALL_SIZE);
+  on.raw = lanes_allocate_raw(&on.lanes, SMALL_SIZE);
+  interop_buffer *pinned = create_pinned(on.lanes.queues[0], SMALL_SIZE, &on.staging);
+
+  compare_rounds(library_small_tasks, raw_small_tasks, &on);
+  expect_words(on.lanes.queues[0], on.task.words, on.library_rounds * INCREMENTS_IN_A_SMALL_ROUND);
+  expect_words(on.lanes.lent_queues[0], on.raw.owner, on.raw_rounds * INCREMENTS_IN_A_SMALL_ROUND);
+  release_pinned(pinned, on.staging);
+  interop_buffer_release(on.raw.owner);
+  interop_buffer_release(on.task.words);
+  lanes_close(&on.lanes);
+}
 #endif
 
 #if INTEROP_HAS_OPENCL
