@@ -15,8 +15,9 @@ function(add_double target name version folder)
 endfunction()
 
 add_double(cuda_double cuda 1 ${CUDA_DOUBLE_DIR}
-           capture.c context.c control.c device.c entry.c event.c graph.c green.c grid.c memory.c module.c node.c
-           object.c pool.c stream.c transfer.c virtual_memory.c work.c)
+           capture.c context.c control.c descriptor.c device.c entry.c event.c executable.c external_memory.c graph.c
+           graph_shape.c green.c grid.c memory.c module.c node.c object.c pool.c semaphore.c stream.c transfer.c
+           virtual_memory.c vulkan.c work.c)
 set_source_files_properties(grid.c PROPERTIES COMPILE_OPTIONS -fno-sanitize=all)
 # Sanitizers misjudge small thread-local blocks of libraries that are opened at run time.
 target_compile_options(cuda_double PRIVATE -ftls-model=initial-exec)
@@ -35,10 +36,10 @@ endforeach()
 target_compile_definitions(nvrtc_double PRIVATE TOOLCHAIN_HASH="${toolchain_hash}" NVRTC_MAJOR=13)
 target_compile_definitions(nvrtc_12_double PRIVATE TOOLCHAIN_HASH="${toolchain_hash}" NVRTC_MAJOR=12)
 
-# With OPENCL_LAYERS=${CUDA_DOUBLE_OPENCL_LAYER} too, the first OpenCL device shares memory with the first GPU.
+# With OPENCL_LAYERS=${CUDA_DOUBLE_OPENCL_LAYER} too, the first OpenCL device is the same hardware as the first GPU.
 set(CUDA_DOUBLE_OPENCL_LAYER "" CACHE INTERNAL "")
 if(EXISTS ${INTEROP_OPENCL_INCLUDE_DIR}/CL/cl_layer.h)
-  add_double(cuda_double_opencl_layer opencl_layer 1 ${CUDA_DOUBLE_DIR} opencl_layer.c)
+  add_double(cuda_double_opencl_layer opencl_layer 1 ${CUDA_DOUBLE_DIR} descriptor.c opencl_layer.c opencl_semaphore.c)
   target_include_directories(cuda_double_opencl_layer SYSTEM PRIVATE ${INTEROP_OPENCL_INCLUDE_DIR})
   add_dependencies(cuda_double cuda_double_opencl_layer)
   set(CUDA_DOUBLE_OPENCL_LAYER ${CUDA_DOUBLE_DIR}/libopencl_layer.so CACHE INTERNAL "")

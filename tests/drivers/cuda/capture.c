@@ -1,9 +1,8 @@
 /* Stream capture. As on a GPU, a call that breaks its rules fails and leaves the capture invalid. */
 #include "driver.h"
 
-/* CUDA 13's header no longer declares it. */
-CUresult cuStreamGetCaptureInfo_v2(CUstream handle, CUstreamCaptureStatus *status, cuuint64_t *id, CUgraph *graph,
-                                   const CUgraphNode **dependencies, size_t *dependency_count);
+/* CUDA 13's header gives this name to the second version. */
+#undef cuStreamUpdateCaptureDependencies
 
 static _Thread_local CUstreamCaptureMode thread_mode = CU_STREAM_CAPTURE_MODE_GLOBAL;
 static size_t open_captures;
@@ -41,23 +40,57 @@ CUresult capture_check_context(const struct context *context, bool blocking_only
   return result;
 }
 
-/* The order of capture is one valid order of the graph, so a list is enough. */
+static bool node_set_has(const struct node_set *set, CUgraphNode handle) {
+  for (size_t i = 0; i < set->count; i++)
+    if (set->handles[i] == handle) return true;
+  return false;
+}
+
+void node_set_add(struct node_set *set, const CUgraphNode *handles, size_t count) {
+  for (size_t i = 0; i < count; i++)
+    if (!node_set_has(set, handles[i])) APPEND(set->handles, set->count, handles[i]);
+}
+
+void node_set_clear(struct node_set *set) {
+  free((void *)set->handles);
+  *set = (struct node_set){0};
+}
+
 CUresult capture_add(struct stream *stream, struct work *work) {
-  graph_append(stream->capture->graph, work);
-  stream->unjoined = true;
+  static const struct edge_data plain, early = {.from_port = PORT_PROGRAMMATIC, .type = EDGE_PROGRAMMATIC};
+  struct node *node = graph_add(stream->capture->graph, work);
+  for (size_t i = 0; i < stream->dependencies.count; i++) {
+    struct node *from = node_at(stream->dependencies.handles[i]);
+    node_follow(node, from, work->starts_early && from->work->type == CU_GRAPH_NODE_TYPE_KERNEL ? early : plain);
+  }
+  node->must_join = true;
+  node_set_clear(&stream->dependencies);
+  node_set_add(&stream->dependencies, (CUgraphNode[]){node_handle(node)}, 1);
   return stream->capture->invalidated ? CUDA_ERROR_STREAM_CAPTURE_INVALIDATED : CUDA_SUCCESS;
 }
 
-/* Gives the graph, or destroys it if `result` or an unjoined stream is an error. */
-static CUresult capture_end(struct capture *capture, CUresult result, CUgraph *graph) {
-  for (struct stream *stream = open_streams; stream; stream = stream->next_open) {
-    if (stream->capture != capture) continue;
-    if (!result && stream->unjoined && stream != capture->origin) result = CUDA_ERROR_STREAM_CAPTURE_UNJOINED;
-    stream->capture = NULL;
-    stream->unjoined = false;
+static bool has_unjoined_work(const struct capture *capture) {
+  for (size_t i = 0; i < capture->graph->node_count; i++) {
+    struct node *node = capture->graph->nodes[i];
+    if (node->must_join && !node->follower_count && !node_set_has(&capture->origin->dependencies, node_handle(node)))
+      return true;
   }
-  if (result) object_destroy(object_find(CUDA_DOUBLE_GRAPH, (uintptr_t)capture->graph_handle));
-  if (graph) *graph = result ? NULL : capture->graph_handle;
+  return false;
+}
+
+static void stop_capturing(struct stream *stream) {
+  stream->capture = NULL;
+  node_set_clear(&stream->dependencies);
+}
+
+/* Gives the graph, or destroys it if `result` or unjoined work is an error. */
+static CUresult capture_end(struct capture *capture, CUresult result, CUgraph *graph) {
+  if (!result && has_unjoined_work(capture)) result = CUDA_ERROR_STREAM_CAPTURE_UNJOINED;
+  for (struct stream *stream = open_streams; stream; stream = stream->next_open)
+    if (stream->capture == capture) stop_capturing(stream);
+  capture->graph->is_lent = false;
+  if (graph) *graph = result ? NULL : graph_handle(capture->graph);
+  if (result) object_destroy(&capture->graph->object);
   capture->origin = NULL;
   open_captures--;
   object_release(&capture->object);
@@ -66,7 +99,7 @@ static CUresult capture_end(struct capture *capture, CUresult result, CUgraph *g
 
 void capture_leave(struct stream *stream) {
   if (stream->capture->origin == stream) capture_end(stream->capture, CUDA_ERROR_STREAM_CAPTURE_INVALIDATED, NULL);
-  stream->capture = NULL;
+  stop_capturing(stream);
 }
 
 CUresult cuStreamBeginCapture(CUstream handle, CUstreamCaptureMode mode) {
@@ -77,7 +110,9 @@ CUresult cuStreamBeginCapture(CUstream handle, CUstreamCaptureMode mode) {
   if (stream == stream->object.context->legacy) return CUDA_ERROR_STREAM_CAPTURE_UNSUPPORTED;
   if (stream->capture) return CUDA_ERROR_ILLEGAL_STATE;
   struct capture *capture = object_new(sizeof *capture, NULL);
-  capture->graph = graph_new(&capture->graph_handle);
+  capture->graph = graph_new();
+  capture->graph->is_lent = true;
+  object_publish(&capture->graph->object, CUDA_DOUBLE_GRAPH);
   capture->origin = stream;
   capture->mode = mode;
   capture->thread = pthread_self();
@@ -101,38 +136,74 @@ CUresult cuStreamEndCapture(CUstream handle, CUgraph *graph) {
   return capture_end(capture, capture->invalidated ? CUDA_ERROR_STREAM_CAPTURE_INVALIDATED : CUDA_SUCCESS, graph);
 }
 
-static CUresult find_capture(CUstream handle, CUstreamCaptureStatus *status, const struct capture **capture) {
+static CUresult find_capture(CUstream handle, CUstreamCaptureStatus *status, const struct stream **found) {
   struct stream *stream;
   TRY(stream_find(handle, &stream));
   const struct context *context = stream->object.context;
   if (stream == context->legacy)
     for (const struct stream *other = open_streams; other; other = other->next_open)
       if (is_captured_in(other, context, true)) return CUDA_ERROR_STREAM_CAPTURE_IMPLICIT;
-  *capture = stream->capture;
-  *status = !*capture                 ? CU_STREAM_CAPTURE_STATUS_NONE
-            : (*capture)->invalidated ? CU_STREAM_CAPTURE_STATUS_INVALIDATED
-                                      : CU_STREAM_CAPTURE_STATUS_ACTIVE;
+  *found = stream;
+  *status = !stream->capture               ? CU_STREAM_CAPTURE_STATUS_NONE
+            : stream->capture->invalidated ? CU_STREAM_CAPTURE_STATUS_INVALIDATED
+                                           : CU_STREAM_CAPTURE_STATUS_ACTIVE;
   return CUDA_SUCCESS;
 }
 
 CUresult cuStreamIsCapturing(CUstream handle, CUstreamCaptureStatus *status) {
   ENTER(NEVER_FAILS);
-  const struct capture *capture;
-  return find_capture(handle, status, &capture);
+  const struct stream *stream;
+  return find_capture(handle, status, &stream);
 }
 
 CUresult cuStreamGetCaptureInfo_v2(CUstream handle, CUstreamCaptureStatus *status, cuuint64_t *id, CUgraph *graph,
                                    const CUgraphNode **dependencies, size_t *dependency_count) {
   ENTER(0);
-  const struct capture *capture;
-  TRY(find_capture(handle, status, &capture));
+  const struct stream *stream;
+  TRY(find_capture(handle, status, &stream));
   if (*status != CU_STREAM_CAPTURE_STATUS_ACTIVE) return CUDA_SUCCESS;
-  if (id) *id = capture->id;
-  if (graph) *graph = capture->graph_handle;
-  if (dependencies) *dependencies = NULL;
-  if (dependency_count) *dependency_count = 0;
+  if (id) *id = stream->capture->id;
+  if (graph) *graph = graph_handle(stream->capture->graph);
+  if (dependencies) *dependencies = stream->dependencies.handles;
+  if (dependency_count) *dependency_count = stream->dependencies.count;
   return CUDA_SUCCESS;
 }
+
+CUresult cuStreamUpdateCaptureDependencies(CUstream handle, CUgraphNode *dependencies, size_t count, unsigned flags) {
+  ENTER(0);
+  struct stream *stream;
+  struct node *node;
+  TRY(stream_find(handle, &stream));
+  if (!stream->capture) return CUDA_ERROR_ILLEGAL_STATE;
+  if (stream->capture->invalidated) return CUDA_ERROR_STREAM_CAPTURE_INVALIDATED;
+  REQUIRE(flags <= CU_STREAM_SET_CAPTURE_DEPENDENCIES && (dependencies || count == 0));
+  for (size_t i = 0; i < count; i++) TRY(graph_find_node(stream->capture->graph, dependencies[i], &node));
+  struct node_set updated = {0};
+  if (flags == CU_STREAM_ADD_CAPTURE_DEPENDENCIES)
+    node_set_add(&updated, stream->dependencies.handles, stream->dependencies.count);
+  node_set_add(&updated, dependencies, count);
+  for (size_t i = 0; i < stream->dependencies.count; i++)
+    if (!node_set_has(&updated, stream->dependencies.handles[i]))
+      node_at(stream->dependencies.handles[i])->must_join = false;
+  node_set_clear(&stream->dependencies);
+  stream->dependencies = updated;
+  return CUDA_SUCCESS;
+}
+
+/* A stream's dependencies have no edge data in the double. */
+#if CUDA_VERSION >= 12030
+CUresult cuStreamGetCaptureInfo_v3(CUstream handle, CUstreamCaptureStatus *status, cuuint64_t *id, CUgraph *graph,
+                                   const CUgraphNode **dependencies, const CUgraphEdgeData **data,
+                                   size_t *dependency_count) {
+  if (data) return CUDA_ERROR_NOT_SUPPORTED;
+  return cuStreamGetCaptureInfo_v2(handle, status, id, graph, dependencies, dependency_count);
+}
+
+CUresult cuStreamUpdateCaptureDependencies_v2(CUstream handle, CUgraphNode *dependencies, const CUgraphEdgeData *data,
+                                              size_t count, unsigned flags) {
+  return data ? CUDA_ERROR_NOT_SUPPORTED : cuStreamUpdateCaptureDependencies(handle, dependencies, count, flags);
+}
+#endif
 
 CUresult cuThreadExchangeStreamCaptureMode(CUstreamCaptureMode *mode) {
   ENTER(NEVER_FAILS);

@@ -1,4 +1,5 @@
 /* The controls of cuda_double.h. */
+#include "descriptor.h"
 #include "driver.h"
 
 static size_t read_count(const size_t *count) {
@@ -8,6 +9,7 @@ static size_t read_count(const size_t *count) {
 
 static size_t legacy_stream_uses(void) { return read_count(&tally.legacy_stream_uses); }
 static size_t timed_event_records(void) { return read_count(&tally.timed_event_records); }
+static size_t early_launches(void) { return read_count(&tally.early_launches); }
 static size_t live(enum cuda_double_kind kind) { return read_count(&tally.live[kind]); }
 static size_t abandoned(void) { return read_count(&tally.abandoned); }
 static size_t violations(void) { return read_count(&tally.violations); }
@@ -68,4 +70,11 @@ const struct cuda_double cuda_double_controls = {
     .tolerate_violations = tolerate_violations,
     .violations = violations,
     .set_driver_version = set_driver_version,
+    .early_launches = early_launches,
+    .new_semaphore = descriptor_new_semaphore,
+    .signal_semaphore = vulkan_signal,
+    .submit_signal = vulkan_submit_signal,
+    .finish_signal = vulkan_finish_signal,
+    .await_semaphore = vulkan_await,
+    .semaphore_value = vulkan_value,
 };

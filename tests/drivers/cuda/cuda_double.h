@@ -3,6 +3,7 @@
  * The double has two GPUs and runs each stream on a thread. What a real driver reports cleanly, it reports the same
  * way. What a real driver leaves undefined or hides is a violation, which prints the cause and aborts: a use after
  * destroy, a double destroy, a free in flight, a wrong or missing current context, memory that a device can't reach.
+ * A graph's first launch runs later nodes first wherever its edges allow that, and further launches vary the order.
  *
  * Call names carry no version suffix: "cuMemAlloc", not "cuMemAlloc_v2". */
 #ifndef CUDA_DOUBLE_H
@@ -12,6 +13,7 @@
 #include <dlfcn.h>
 #include <stdbool.h>
 #include <stddef.h>
+#include <stdint.h>
 
 enum cuda_double_kind {
   CUDA_DOUBLE_CONTEXT, /* the primary ones always count: see primary_retains */
@@ -28,6 +30,9 @@ enum cuda_double_kind {
   CUDA_DOUBLE_USER_OBJECT,
   CUDA_DOUBLE_LIBRARY,
   CUDA_DOUBLE_KERNEL,
+  CUDA_DOUBLE_GRAPH_NODE,
+  CUDA_DOUBLE_EXTERNAL_MEMORY,
+  CUDA_DOUBLE_SEMAPHORE,
   CUDA_DOUBLE_KINDS
 };
 
@@ -73,6 +78,21 @@ struct cuda_double {
   /* From now on a violation is counted and fails its call, instead of aborting. */
   void (*tolerate_violations)(void);
   size_t (*violations)(void);
+
+  /* Launches into a stream, captured or not, that asked for programmatic stream serialization. */
+  size_t (*early_launches)(void);
+
+  /* With these a test plays Vulkan, for CUDA and for the OpenCL layer. Breaking Vulkan's rules is a violation on either
+   * side: a timeline that doesn't rise, a binary semaphore that is signalled twice, a wait for one that is submitted
+   * before its signal, or a wait that never ends. A binary semaphore ignores `value`, and reads as 0 or 1. */
+  int (*new_semaphore)(bool is_timeline); /* a descriptor, which the test closes */
+  void (*signal_semaphore)(int descriptor, uint64_t value);
+  /* The same in two steps, as by a queue that is still busy. Between them a wait may be submitted. */
+  void (*submit_signal)(int descriptor);
+  void (*finish_signal)(int descriptor, uint64_t value);
+  /* Blocks until the semaphore is signalled, which resets a binary one, or reaches `value`. */
+  void (*await_semaphore)(int descriptor, uint64_t value);
+  uint64_t (*semaphore_value)(int descriptor);
 };
 
 /* The controls, or NULL with a real driver or none. */

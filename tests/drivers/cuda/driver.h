@@ -45,6 +45,13 @@ void hide_symbol(const char *name);
     if (tried) return tried;                                                                                           \
   } while (0)
 #define REQUIRE(condition) TRY((condition) ? CUDA_SUCCESS : CUDA_ERROR_INVALID_VALUE)
+/* For reserved fields, and the like. */
+#define IS_ZERO(field) (memcmp(&(field), (const char[sizeof(field)]){0}, sizeof(field)) == 0)
+#define APPEND(array, count, item)                                                                                     \
+  do {                                                                                                                 \
+    (array) = checked(realloc((void *)(array), ((count) + 1) * sizeof *(array)));                                      \
+    (array)[(count)++] = (item);                                                                                       \
+  } while (0)
 /* Holds the lock until the function returns. */
 #define ENTER(flags)                                                                                                   \
   static struct call_site site = {.function = __func__};                                                               \
@@ -53,7 +60,7 @@ void hide_symbol(const char *name);
 #define LOCK_SCOPE() __attribute__((cleanup(call_end), unused)) const CUresult locked = pthread_mutex_lock(&driver_lock)
 
 struct tally {
-  size_t live[CUDA_DOUBLE_KINDS], abandoned, legacy_stream_uses, timed_event_records, violations;
+  size_t live[CUDA_DOUBLE_KINDS], abandoned, legacy_stream_uses, timed_event_records, early_launches, violations;
   bool tolerant, initialized, spoils_captures;
 };
 extern struct tally tally;
@@ -126,6 +133,11 @@ size_t primary_retains(CUdevice device);
 
 /* work.c and stream.c */
 
+/* What the next captured node will follow. */
+struct node_set {
+  CUgraphNode *handles;
+  size_t count;
+};
 struct work {
   struct object object;
   struct work *next, *after;
@@ -133,7 +145,8 @@ struct work {
   void (*retire)(struct work *work); /* with it, once its uses have ended */
   void *data;
   bool borrows_data, done;
-  bool blocks; /* whoever submits it waits for it */
+  bool blocks;       /* whoever submits it waits for it */
+  bool starts_early; /* a launch with programmatic stream serialization */
   CUgraphNodeType type;
   double finished_ms;
   struct object **uses;
@@ -146,9 +159,10 @@ struct stream {
   bool has_thread;
   unsigned flags;
   int priority;
+  unsigned long long id;
   uintptr_t green; /* the handle of its green context, or 0 */
   struct capture *capture;
-  bool unjoined; /* it has captured work that no other stream waits for */
+  struct node_set dependencies;
   struct stream *next_open;
 };
 extern struct stream *open_streams;
@@ -173,17 +187,34 @@ void context_drain(struct context *context);
 
 /* capture.c and graph.c */
 
+/* CUgraphEdgeData and its constants, which the oldest headers lack. */
+enum { PORT_PROGRAMMATIC = 1, PORT_LAUNCH_ORDER = 2, EDGE_PROGRAMMATIC = 1, LOSSY_QUERY = 402 };
+struct edge_data {
+  unsigned char from_port, to_port, type, reserved[5];
+};
+struct edge {
+  struct node *from;
+  struct edge_data data;
+};
+struct node {
+  struct object object;
+  size_t index; /* in its graph */
+  struct work *work;
+  struct graph *child;
+  struct edge *edges; /* from the nodes that it follows */
+  size_t edge_count, follower_count;
+  bool must_join; /* its capture may end only behind it */
+};
 struct graph {
   struct object object;
-  struct work *first, *last;
-  struct object **user_objects;
-  size_t user_object_count;
-  size_t loose_nodes; /* that nothing orders behind the node before them */
+  struct node **nodes; /* in the order of their creation */
+  struct user_object **user_objects;
+  size_t node_count, user_object_count;
+  bool is_lent; /* by a capture that is still open, or by its parent's node */
 };
 struct capture {
   struct object object;
   struct graph *graph;
-  CUgraph graph_handle;
   struct stream *origin; /* NULL once it has ended */
   CUstreamCaptureMode mode;
   pthread_t thread;
@@ -195,9 +226,23 @@ CUresult capture_check_unsafe_call(void);
 CUresult capture_check_context(const struct context *context, bool blocking_only);
 CUresult capture_add(struct stream *stream, struct work *work);
 void capture_leave(struct stream *stream);
-struct graph *graph_new(CUgraph *handle);
-CUresult graph_find(CUgraph handle, struct graph **graph);
-void graph_append(struct graph *graph, struct work *work);
+void node_set_add(struct node_set *set, const CUgraphNode *handles, size_t count);
+void node_set_clear(struct node_set *set);
+struct graph *graph_new(void);
+struct graph *graph_clone(const struct graph *original);
+CUresult graph_check_clonable(const struct graph *graph);
+/* These two publish the object on first use. */
+CUgraph graph_handle(struct graph *graph);
+CUgraphNode node_handle(struct node *node);
+CUresult graph_find_node(const struct graph *graph, CUgraphNode handle, struct node **node);
+/* Takes over the caller's reference to `work`. */
+struct node *graph_add(struct graph *graph, struct work *work);
+void node_follow(struct node *node, struct node *from, struct edge_data data);
+
+/* For a handle that has been checked. */
+static inline struct node *node_at(CUgraphNode handle) {
+  return object_lookup(CUDA_DOUBLE_GRAPH_NODE, (uintptr_t)handle, 1);
+}
 
 /* module.c and transfer.c: commands, for a stream or a graph. */
 
@@ -214,16 +259,16 @@ CUresult fill_new(const struct context *context, struct fill fill, struct work *
 
 /* memory.c */
 
-enum memory_sort { SORT_DEVICE, SORT_MANAGED, SORT_PINNED, SORT_REGISTERED, SORT_POOLED, SORT_MAPPED };
+enum memory_sort { SORT_DEVICE, SORT_MANAGED, SORT_PINNED, SORT_REGISTERED, SORT_POOLED, SORT_MAPPED, SORT_IMPORTED };
 struct memory {
   struct object object;
   enum memory_sort sort;
   CUdevice device;
   struct pool *pool;
-  struct object *physical; /* of a mapping, like the next */
-  bool access[DEVICE_LIMIT];
-  bool charged;            /* against the device's memory */
-  bool of_graph, unmapped; /* allocated in a capture; and so unknown until that graph is launched */
+  struct object *physical;   /* what a mapping or an import maps */
+  bool access[DEVICE_LIMIT]; /* of a mapping */
+  bool charged;              /* against the device's memory */
+  bool of_graph, unmapped;   /* allocated in a capture; and so unknown until that graph is launched */
 };
 struct pool {
   struct object object;
@@ -238,6 +283,14 @@ CUresult memory_find_start(uintptr_t address, unsigned sorts, struct memory **me
 CUresult memory_find_range(uintptr_t address, size_t size, struct memory **memory);
 CUresult memory_check_reach(const struct memory *memory, const struct context *context);
 CUresult access_update(bool *access, const CUmemAccessDesc *descriptions, size_t count);
+
+/* vulkan.c */
+
+void vulkan_submit_signal(int descriptor);
+void vulkan_finish_signal(int descriptor, uint64_t value);
+void vulkan_signal(int descriptor, uint64_t value);
+void vulkan_await(int descriptor, uint64_t value);
+uint64_t vulkan_value(int descriptor);
 
 #pragma GCC visibility pop
 

@@ -91,16 +91,28 @@ static CUresult check_symbol(const char *name, int version, CUdriverProcAddressQ
   static const struct {
     const char *name;
     int version;
-  } newer[] = {{"cuFuncGetName", 12030},
-               {"cuGraphAddDependencies", 12030},
-               {"cuFuncGetParamInfo", 12040},
-               {"cuStreamGetGreenCtx", 12040}};
+  } newer[] = {{"cuFuncGetName", 12030}, {"cuFuncGetParamInfo", 12040}, {"cuStreamGetGreenCtx", 12040}};
   for (size_t i = 0; i < sizeof newer / sizeof *newer; i++)
     if (strcmp(name, newer[i].name) == 0 && (version < newer[i].version || machine.driver_version < newer[i].version))
       *status = CU_GET_PROC_ADDRESS_VERSION_NOT_SUFFICIENT;
   for (size_t i = 0; i < hidden_count; i++)
     if (strcmp(name, hidden[i]) == 0) *status = CU_GET_PROC_ADDRESS_SYMBOL_NOT_FOUND;
   return CUDA_SUCCESS;
+}
+
+/* CUDA 12.3 gave these edge data. Every other function has one signature in CUDA 12, its second or else its first. */
+static const char *suffix_of(const char *name, int version) {
+  static const struct {
+    const char *name, *before, *since;
+  } changed[] = {{"cuGraphAddDependencies", "", "_v2"},
+                 {"cuGraphGetEdges", "", "_v2"},
+                 {"cuGraphNodeGetDependencies", "", "_v2"},
+                 {"cuStreamGetCaptureInfo", "_v2", "_v3"},
+                 {"cuStreamUpdateCaptureDependencies", "", "_v2"}};
+  for (size_t i = 0; i < sizeof changed / sizeof *changed; i++)
+    if (strcmp(name, changed[i].name) == 0)
+      return version < 12030 || machine.driver_version < 12030 ? changed[i].before : changed[i].since;
+  return "_v2";
 }
 
 /* As in the real driver, a missing symbol is a success with a NULL function. */
@@ -111,10 +123,10 @@ CUresult cuGetProcAddress(const char *name, void **function, int version, cuuint
   TRY(check_symbol(name, version, &status));
   *function = NULL;
   if (status == CU_GET_PROC_ADDRESS_SUCCESS) {
-    char second_version[96];
-    (void)snprintf(second_version, sizeof second_version, "%s_v2", name);
+    char versioned[96];
+    (void)snprintf(versioned, sizeof versioned, "%s%s", name, suffix_of(name, version));
     void *self = dlopen("libcuda.so.1", RTLD_NOW | RTLD_NOLOAD);
-    *function = dlsym(self, second_version);
+    *function = dlsym(self, versioned);
     if (!*function) *function = dlsym(self, name);
     if (!*function) status = CU_GET_PROC_ADDRESS_SYMBOL_NOT_FOUND;
   }
@@ -148,6 +160,7 @@ static const struct {
     ERROR(ERROR_UNSUPPORTED_PTX_VERSION, "the PTX is newer than the driver"),
     ERROR(ERROR_CONTEXT_IS_DESTROYED, "the context is destroyed"),
     ERROR(ERROR_PEER_ACCESS_UNSUPPORTED, "the devices aren't peers"),
+    ERROR(ERROR_OPERATING_SYSTEM, "a system call failed"),
     ERROR(ERROR_INVALID_HANDLE, "bad handle"),
     ERROR(ERROR_ILLEGAL_STATE, "not in this state"),
     ERROR(ERROR_NOT_FOUND, "no such name"),

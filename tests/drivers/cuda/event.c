@@ -6,14 +6,14 @@ struct event {
   bool timed;
   struct work *record;
   struct capture *capture;
-  struct stream *captured_stream;
+  struct node_set captured_nodes;
 };
 
 static void forget_record(struct object *object) {
   struct event *event = (struct event *)object;
   object_release((struct object *)event->record);
   object_release((struct object *)event->capture);
-  object_release((struct object *)event->captured_stream);
+  node_set_clear(&event->captured_nodes);
   *event = (struct event){.object = event->object, .timed = event->timed};
 }
 
@@ -47,7 +47,7 @@ CUresult cuEventRecord(CUevent handle, CUstream stream_handle) {
   forget_record(&event->object);
   if (stream->capture) {
     event->capture = object_retain(&stream->capture->object);
-    event->captured_stream = object_retain(&stream->object);
+    node_set_add(&event->captured_nodes, stream->dependencies.handles, stream->dependencies.count);
     return stream->capture->invalidated ? CUDA_ERROR_STREAM_CAPTURE_INVALIDATED : CUDA_SUCCESS;
   }
   event->record = work_new(NULL, NULL, 0);
@@ -63,7 +63,7 @@ static CUresult join_capture(struct stream *stream, const struct event *event) {
   if (stream->capture && stream->capture != event->capture)
     return capture_invalidate(stream->capture, CUDA_ERROR_STREAM_CAPTURE_MERGE);
   stream->capture = event->capture;
-  if (stream != event->captured_stream) event->captured_stream->unjoined = false;
+  node_set_add(&stream->dependencies, event->captured_nodes.handles, event->captured_nodes.count);
   return CUDA_SUCCESS;
 }
 

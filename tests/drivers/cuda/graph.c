@@ -1,10 +1,5 @@
-/* Graphs. The graph's handle, its executables and their unfinished launches share one list of work. */
+/* Graphs, and the user objects that they hold. A clone shares the work of its nodes, which never changes. */
 #include "driver.h"
-
-struct graph_handle {
-  struct object object;
-  struct graph *graph;
-};
 
 struct user_object {
   struct object object;
@@ -27,101 +22,117 @@ static void user_object_drop(struct user_object *user, size_t count) {
   stream_push(destructors, work);
 }
 
+static void hold_user_object(struct graph *graph, struct user_object *user) {
+  APPEND(graph->user_objects, graph->user_object_count, user);
+}
+
+/* The nodes and children of a clone get handles only if somebody asks for them. */
+static void discard(struct object *object) {
+  if (object->handle)
+    object_destroy(object);
+  else
+    object_release(object);
+}
+
+static void node_free(struct object *object) {
+  struct node *node = (struct node *)object;
+  struct work *work = node->work;
+  if (work->type == CU_GRAPH_NODE_TYPE_MEM_ALLOC && work->object.references == 1) object_destroy(work->uses[0]);
+  object_release(&work->object);
+  if (node->child) discard(&node->child->object);
+  free(node->edges);
+}
+
 static void graph_free(struct object *object) {
   struct graph *graph = (struct graph *)object;
-  for (struct work *work = graph->first, *next; work; work = next) {
-    next = work->next;
-    if (work->type == CU_GRAPH_NODE_TYPE_MEM_ALLOC) object_destroy(work->uses[0]);
-    object_release(&work->object);
-  }
-  for (size_t i = 0; i < graph->user_object_count; i++)
-    user_object_drop((struct user_object *)graph->user_objects[i], 1);
+  for (size_t i = 0; i < graph->node_count; i++) discard(&graph->nodes[i]->object);
+  for (size_t i = 0; i < graph->user_object_count; i++) user_object_drop(graph->user_objects[i], 1);
+  free((void *)graph->nodes);
   free((void *)graph->user_objects);
 }
 
-static void handle_free(struct object *object) { object_release(&((struct graph_handle *)object)->graph->object); }
-
-static void *handle_new(struct graph *graph, enum cuda_double_kind kind, struct context *context) {
-  struct graph_handle *handle = object_new(sizeof *handle, context);
-  handle->object.on_free = handle_free;
-  handle->graph = graph;
-  return object_publish(&handle->object, kind);
-}
-
-struct graph *graph_new(CUgraph *handle) {
+struct graph *graph_new(void) {
   struct graph *graph = object_new(sizeof *graph, NULL);
   graph->object.on_free = graph_free;
-  *handle = handle_new(graph, CUDA_DOUBLE_GRAPH, NULL);
   return graph;
 }
 
-CUresult graph_find(CUgraph handle, struct graph **graph) {
-  const struct graph_handle *found;
-  FIND(found, GRAPH, handle);
-  *graph = found->graph;
+CUgraph graph_handle(struct graph *graph) {
+  return graph->object.handle ? as_pointer(graph->object.handle) : object_publish(&graph->object, CUDA_DOUBLE_GRAPH);
+}
+
+CUgraphNode node_handle(struct node *node) {
+  return node->object.handle ? as_pointer(node->object.handle) : object_publish(&node->object, CUDA_DOUBLE_GRAPH_NODE);
+}
+
+CUresult graph_find_node(const struct graph *graph, CUgraphNode handle, struct node **node) {
+  REQUIRE(handle);
+  FIND(*node, GRAPH_NODE, handle);
+  REQUIRE((*node)->index < graph->node_count && graph->nodes[(*node)->index] == *node);
   return CUDA_SUCCESS;
 }
 
-void graph_append(struct graph *graph, struct work *work) {
-  *(graph->last ? &graph->last->next : &graph->first) = work;
-  graph->last = work;
+struct node *graph_add(struct graph *graph, struct work *work) {
+  struct node *node = object_new(sizeof *node, NULL);
+  node->object.on_free = node_free;
+  node->work = work;
+  node->index = graph->node_count;
+  APPEND(graph->nodes, graph->node_count, node);
+  return node;
+}
+
+void node_follow(struct node *node, struct node *from, struct edge_data data) {
+  APPEND(node->edges, node->edge_count, ((struct edge){from, data}));
+  from->follower_count++;
+}
+
+struct graph *graph_clone(const struct graph *original) {
+  struct graph *clone = graph_new();
+  for (size_t i = 0; i < original->node_count; i++) {
+    const struct node *node = original->nodes[i];
+    graph_add(clone, object_retain(&node->work->object))->child = node->child ? graph_clone(node->child) : NULL;
+  }
+  for (size_t i = 0; i < original->node_count; i++) {
+    const struct node *node = original->nodes[i];
+    for (size_t j = 0; j < node->edge_count; j++)
+      node_follow(clone->nodes[i], clone->nodes[node->edges[j].from->index], node->edges[j].data);
+  }
+  for (size_t i = 0; i < original->user_object_count; i++) {
+    original->user_objects[i]->count++;
+    hold_user_object(clone, original->user_objects[i]);
+  }
+  return clone;
+}
+
+CUresult graph_check_clonable(const struct graph *graph) {
+  for (size_t i = 0; i < graph->node_count; i++)
+    if (graph->nodes[i]->work->type == CU_GRAPH_NODE_TYPE_MEM_ALLOC) return CUDA_ERROR_NOT_SUPPORTED;
+  return CUDA_SUCCESS;
 }
 
 CUresult cuGraphCreate(CUgraph *handle, unsigned flags) {
   ENTER(0);
   REQUIRE(flags == 0);
-  graph_new(handle);
+  *handle = graph_handle(graph_new());
+  return CUDA_SUCCESS;
+}
+
+CUresult cuGraphClone(CUgraph *clone, CUgraph handle) {
+  ENTER(0);
+  const struct graph *graph;
+  FIND(graph, GRAPH, handle);
+  TRY(graph_check_clonable(graph));
+  *clone = graph_handle(graph_clone(graph));
   return CUDA_SUCCESS;
 }
 
 CUresult cuGraphDestroy(CUgraph handle) {
   ENTER(NEVER_FAILS);
-  struct object *graph;
+  struct graph *graph;
   FIND(graph, GRAPH, handle);
-  object_destroy(graph);
+  if (graph->is_lent) return violation(CUDA_ERROR_INVALID_VALUE, "the graph belongs to a capture or to a node");
+  object_destroy(&graph->object);
   return CUDA_SUCCESS;
-}
-
-CUresult cuGraphInstantiateWithFlags(CUgraphExec *executable, CUgraph handle, unsigned long long flags) {
-  ENTER(NEEDS_CONTEXT | UNSAFE);
-  (void)flags;
-  struct graph_handle *found;
-  FIND(found, GRAPH, handle);
-  if (found->graph->loose_nodes) return violation(CUDA_ERROR_INVALID_VALUE, "some nodes may run in any order");
-  *executable = handle_new(object_retain(&found->graph->object), CUDA_DOUBLE_GRAPH_EXEC, context_current());
-  return CUDA_SUCCESS;
-}
-
-CUresult cuGraphExecDestroy(CUgraphExec handle) {
-  ENTER(NEVER_FAILS | UNSAFE);
-  struct object *executable;
-  FIND(executable, GRAPH_EXEC, handle);
-  object_destroy(executable);
-  return CUDA_SUCCESS;
-}
-
-CUresult cuGraphLaunch(CUgraphExec handle, CUstream stream_handle) {
-  ENTER(0);
-  struct graph_handle *executable;
-  struct stream *stream;
-  FIND(executable, GRAPH_EXEC, handle);
-  TRY(stream_find_current(stream_handle, &stream));
-  if (stream->capture) return capture_invalidate(stream->capture, CUDA_ERROR_STREAM_CAPTURE_UNSUPPORTED);
-  bool blocks = false;
-  for (const struct work *node = executable->graph->first; node; node = node->next) {
-    blocks |= node->blocks;
-    if (node->type == CU_GRAPH_NODE_TYPE_MEM_ALLOC) ((struct memory *)node->uses[0])->unmapped = false;
-    for (size_t i = 0; i < node->use_count; i++)
-      if (node->uses[i]->destroyed)
-        return violation(CUDA_ERROR_ILLEGAL_ADDRESS, "the graph uses memory or a module that is gone");
-    struct work *work = work_new(node->run, NULL, 0);
-    work->data = node->data;
-    work->borrows_data = true;
-    for (size_t i = 0; i < node->use_count; i++) work_use(work, node->uses[i]);
-    work_use(work, &executable->graph->object);
-    TRY(stream_submit(stream, work));
-  }
-  return blocks ? stream_drain(stream) : CUDA_SUCCESS;
 }
 
 CUresult cuUserObjectCreate(CUuserObject *handle, void *data, CUhostFn destroy, unsigned count, unsigned flags) {
@@ -150,20 +161,17 @@ CUresult cuUserObjectRelease(CUuserObject handle, unsigned count) {
   return CUDA_SUCCESS;
 }
 
-CUresult cuGraphRetainUserObject(CUgraph graph_handle, CUuserObject handle, unsigned count, unsigned flags) {
+CUresult cuGraphRetainUserObject(CUgraph holder, CUuserObject handle, unsigned count, unsigned flags) {
   ENTER(0);
-  struct graph_handle *found;
+  struct graph *graph;
   struct user_object *user;
-  FIND(found, GRAPH, graph_handle);
+  FIND(graph, GRAPH, holder);
   FIND(user, USER_OBJECT, handle);
   REQUIRE(count);
   if (flags & CU_GRAPH_USER_OBJECT_MOVE)
     TRY(take_from_caller(user, count));
   else
     user->count += count;
-  struct graph *graph = found->graph;
-  const size_t size = (graph->user_object_count + count) * sizeof(void *);
-  graph->user_objects = (struct object **)checked(realloc((void *)graph->user_objects, size));
-  while (count--) graph->user_objects[graph->user_object_count++] = &user->object;
+  while (count--) hold_user_object(graph, user);
   return CUDA_SUCCESS;
 }

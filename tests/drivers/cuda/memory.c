@@ -40,17 +40,25 @@ CUresult memory_find_start(uintptr_t address, unsigned sorts, struct memory **me
   return violation(CUDA_ERROR_INVALID_VALUE, "%p isn't the start of memory that this call frees", as_pointer(address));
 }
 
+static CUresult check_import(const struct memory *memory) {
+  if (memory->sort != SORT_IMPORTED || !memory->physical->destroyed) return CUDA_SUCCESS;
+  return violation(CUDA_ERROR_ILLEGAL_ADDRESS, "memory %p is used after its import was destroyed",
+                   as_pointer(memory->object.handle));
+}
+
 CUresult memory_find_range(uintptr_t address, size_t size, struct memory **memory) {
   FIND(*memory, MEMORY, address);
+  TRY(check_import(*memory));
   if (size <= (*memory)->object.handle + (*memory)->object.extent - address) return CUDA_SUCCESS;
   return violation(CUDA_ERROR_INVALID_VALUE, "%zu bytes at %p run past their allocation", size, as_pointer(address));
 }
 
 CUresult memory_check_reach(const struct memory *memory, const struct context *context) {
-  if (memory->sort == SORT_DEVICE   ? context_reaches(context, memory->object.context)
-      : memory->sort == SORT_POOLED ? memory->pool->access[context->device]
-      : memory->sort == SORT_MAPPED ? memory->access[context->device]
-                                    : true)
+  TRY(check_import(memory));
+  if (memory->sort == SORT_DEVICE || memory->sort == SORT_IMPORTED ? context_reaches(context, memory->object.context)
+      : memory->sort == SORT_POOLED                                ? memory->pool->access[context->device]
+      : memory->sort == SORT_MAPPED                                ? memory->access[context->device]
+                                                                   : true)
     return CUDA_SUCCESS;
   return violation(CUDA_ERROR_ILLEGAL_ADDRESS, "memory %p of device %d isn't mapped in this context of device %d",
                    as_pointer(memory->object.handle), memory->device, context->device);
@@ -107,7 +115,7 @@ CUresult cuMemAllocHost(void **address, size_t size) { return cuMemHostAlloc(add
 
 CUresult cuMemFree(CUdeviceptr address) {
   ENTER(NEVER_FAILS | NEEDS_CONTEXT | UNSAFE);
-  return release(address, 1 << SORT_DEVICE | 1 << SORT_MANAGED | 1 << SORT_POOLED);
+  return release(address, 1 << SORT_DEVICE | 1 << SORT_MANAGED | 1 << SORT_POOLED | 1 << SORT_IMPORTED);
 }
 
 CUresult cuMemFreeHost(void *address) {

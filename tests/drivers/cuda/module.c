@@ -337,6 +337,13 @@ CUresult launch_new(const struct context *context, const CUlaunchConfig *config,
   return result;
 }
 
+static bool starts_early(const CUlaunchConfig *config) {
+  for (unsigned i = 0; i < config->numAttrs; i++)
+    if (config->attrs[i].id == CU_LAUNCH_ATTRIBUTE_PROGRAMMATIC_STREAM_SERIALIZATION)
+      return config->attrs[i].value.programmaticStreamSerializationAllowed;
+  return false;
+}
+
 static CUresult submit_launch(const CUlaunchConfig *config, CUfunction handle, void **values, void **extra) {
   struct stream *stream;
   struct work *work;
@@ -344,6 +351,8 @@ static CUresult submit_launch(const CUlaunchConfig *config, CUfunction handle, v
   /* The driver takes the context from the stream. Whether a refusal would spoil a capture isn't known. */
   if (stream->capture) TRY(context_require(stream->object.context));
   TRY(launch_new(stream->object.context, config, handle, values, extra, &work));
+  work->starts_early = starts_early(config);
+  tally.early_launches += work->starts_early;
   return stream_submit(stream, work);
 }
 
@@ -357,6 +366,6 @@ CUresult cuLaunchKernel(CUfunction handle, unsigned grid_x, unsigned grid_y, uns
 
 CUresult cuLaunchKernelEx(const CUlaunchConfig *config, CUfunction handle, void **values, void **extra) {
   ENTER(0);
-  REQUIRE(config);
+  REQUIRE(config && (config->attrs || config->numAttrs == 0));
   return submit_launch(config, handle, values, extra);
 }

@@ -1,16 +1,26 @@
-/* A graph's nodes, added by hand or read back. The double takes only a line, each node behind the one before. */
+/* Nodes and edges that are added by hand. */
 #include "driver.h"
 
-static CUresult find_end(CUgraph handle, const CUgraphNode *dependencies, size_t count, struct graph **graph) {
-  TRY(graph_find(handle, graph));
-  if (count == 0 || (count == 1 && *dependencies == (CUgraphNode)(*graph)->last)) return CUDA_SUCCESS;
-  return violation(CUDA_ERROR_INVALID_VALUE, "the node doesn't follow the last one");
+/* CUDA 13's header gives this name to the second version. */
+#undef cuGraphAddDependencies
+
+/* Where a new node goes. */
+static CUresult find_place(CUgraph handle, const CUgraphNode *dependencies, size_t count, struct graph **graph) {
+  struct node *node;
+  FIND(*graph, GRAPH, handle);
+  REQUIRE(dependencies || count == 0);
+  for (size_t i = 0; i < count; i++) {
+    TRY(graph_find_node(*graph, dependencies[i], &node));
+    for (size_t j = 0; j < i; j++) REQUIRE(dependencies[j] != dependencies[i]);
+  }
+  return CUDA_SUCCESS;
 }
 
-static CUresult append(struct graph *graph, struct work *work, size_t dependency_count, CUgraphNode *node) {
-  graph->loose_nodes += graph->last && dependency_count == 0;
-  graph_append(graph, work);
-  *node = (CUgraphNode)work;
+static CUresult add(struct graph *graph, struct work *work, const CUgraphNode *dependencies, size_t count,
+                    CUgraphNode *handle) {
+  struct node *node = graph_add(graph, work);
+  for (size_t i = 0; i < count; i++) node_follow(node, node_at(dependencies[i]), (struct edge_data){0});
+  *handle = node_handle(node);
   return CUDA_SUCCESS;
 }
 
@@ -19,7 +29,7 @@ CUresult cuGraphAddKernelNode(CUgraphNode *node, CUgraph handle, const CUgraphNo
   ENTER(NEEDS_CONTEXT);
   struct graph *graph;
   struct work *work;
-  TRY(find_end(handle, dependencies, count, &graph));
+  TRY(find_place(handle, dependencies, count, &graph));
   const CUlaunchConfig config = {kernel->gridDimX,
                                  kernel->gridDimY,
                                  kernel->gridDimZ,
@@ -31,7 +41,7 @@ CUresult cuGraphAddKernelNode(CUgraphNode *node, CUgraph handle, const CUgraphNo
                                  NULL,
                                  0};
   TRY(launch_new(context_current(), &config, kernel->func, kernel->kernelParams, kernel->extra, &work));
-  return append(graph, work, count, node);
+  return add(graph, work, dependencies, count, node);
 }
 
 CUresult cuGraphAddMemcpyNode(CUgraphNode *node, CUgraph handle, const CUgraphNode *dependencies, size_t count,
@@ -39,10 +49,10 @@ CUresult cuGraphAddMemcpyNode(CUgraphNode *node, CUgraph handle, const CUgraphNo
   ENTER(NEEDS_CONTEXT);
   struct graph *graph;
   struct work *work;
-  TRY(find_end(handle, dependencies, count, &graph));
+  TRY(find_place(handle, dependencies, count, &graph));
   REQUIRE(context);
   TRY(box_new(copy, &work));
-  return append(graph, work, count, node);
+  return add(graph, work, dependencies, count, node);
 }
 
 CUresult cuGraphAddMemsetNode(CUgraphNode *node, CUgraph handle, const CUgraphNode *dependencies, size_t count,
@@ -50,54 +60,80 @@ CUresult cuGraphAddMemsetNode(CUgraphNode *node, CUgraph handle, const CUgraphNo
   ENTER(NEEDS_CONTEXT);
   struct graph *graph;
   struct work *work;
-  TRY(find_end(handle, dependencies, count, &graph));
+  TRY(find_place(handle, dependencies, count, &graph));
   REQUIRE(context && set->width && set->height);
   TRY(fill_new(context_current(),
                (struct fill){set->dst, set->pitch, set->elementSize, set->width, set->height, set->value}, &work));
-  return append(graph, work, count, node);
+  return add(graph, work, dependencies, count, node);
+}
+
+CUresult cuGraphAddHostNode(CUgraphNode *node, CUgraph handle, const CUgraphNode *dependencies, size_t count,
+                            const CUDA_HOST_NODE_PARAMS *call) {
+  ENTER(0);
+  struct graph *graph;
+  TRY(find_place(handle, dependencies, count, &graph));
+  REQUIRE(call && call->fn);
+  return add(graph, work_calling(call->fn, call->userData), dependencies, count, node);
+}
+
+CUresult cuGraphAddEmptyNode(CUgraphNode *node, CUgraph handle, const CUgraphNode *dependencies, size_t count) {
+  ENTER(0);
+  struct graph *graph;
+  TRY(find_place(handle, dependencies, count, &graph));
+  return add(graph, work_new(NULL, NULL, 0), dependencies, count, node);
+}
+
+CUresult cuGraphAddChildGraphNode(CUgraphNode *node, CUgraph handle, const CUgraphNode *dependencies, size_t count,
+                                  CUgraph child_handle) {
+  ENTER(0);
+  struct graph *graph, *original;
+  TRY(find_place(handle, dependencies, count, &graph));
+  FIND(original, GRAPH, child_handle);
+  REQUIRE(original != graph);
+  TRY(graph_check_clonable(original));
+  struct work *work = work_new(NULL, NULL, 0);
+  work->type = CU_GRAPH_NODE_TYPE_GRAPH;
+  TRY(add(graph, work, dependencies, count, node));
+  node_at(*node)->child = graph_clone(original);
+  return CUDA_SUCCESS;
+}
+
+/* Only kernels have ports, and the programmatic port goes with the programmatic type. */
+static CUresult check_edge(const struct node *from, const struct node *to, struct edge_data data) {
+  REQUIRE(from != to && data.to_port == 0 && IS_ZERO(data.reserved));
+  REQUIRE(data.from_port <= PORT_LAUNCH_ORDER && data.type <= EDGE_PROGRAMMATIC);
+  REQUIRE(data.from_port != PORT_PROGRAMMATIC || data.type == EDGE_PROGRAMMATIC);
+  REQUIRE(IS_ZERO(data) || from->work->type == CU_GRAPH_NODE_TYPE_KERNEL);
+  REQUIRE(data.type != EDGE_PROGRAMMATIC || to->work->type == CU_GRAPH_NODE_TYPE_KERNEL);
+  for (size_t i = 0; i < to->edge_count; i++) REQUIRE(to->edges[i].from != from);
+  return CUDA_SUCCESS;
+}
+
+static CUresult add_edges(CUgraph handle, const CUgraphNode *from, const CUgraphNode *to, const struct edge_data *data,
+                          size_t count) {
+  const struct graph *graph;
+  FIND(graph, GRAPH, handle);
+  REQUIRE(count == 0 || (from && to));
+  for (size_t i = 0; i < count; i++) {
+    struct node *first, *second;
+    const struct edge_data edge = data ? data[i] : (struct edge_data){0};
+    TRY(graph_find_node(graph, from[i], &first));
+    TRY(graph_find_node(graph, to[i], &second));
+    TRY(check_edge(first, second, edge));
+    node_follow(second, first, edge);
+  }
+  return CUDA_SUCCESS;
+}
+
+CUresult cuGraphAddDependencies(CUgraph handle, const CUgraphNode *from, const CUgraphNode *to, size_t count) {
+  ENTER(0);
+  return add_edges(handle, from, to, NULL, count);
 }
 
 #if CUDA_VERSION >= 12030
 CUresult cuGraphAddDependencies_v2(CUgraph handle, const CUgraphNode *from, const CUgraphNode *to,
                                    const CUgraphEdgeData *data, size_t count) {
   ENTER(0);
-  static const CUgraphEdgeData starts_early = {.from_port = CU_GRAPH_KERNEL_NODE_PORT_PROGRAMMATIC,
-                                               .type = CU_GRAPH_DEPENDENCY_TYPE_PROGRAMMATIC};
-  struct graph *graph;
-  TRY(graph_find(handle, &graph));
-  const struct work *first = (struct work *)*from, *second = (struct work *)*to;
-  REQUIRE(count == 1 && first->next == second && graph->loose_nodes > 0);
-  REQUIRE(memcmp(data, &starts_early, sizeof starts_early) == 0 && first->type == CU_GRAPH_NODE_TYPE_KERNEL &&
-          second->type == CU_GRAPH_NODE_TYPE_KERNEL);
-  graph->loose_nodes--;
-  return CUDA_SUCCESS;
+  return add_edges(handle, from, to, (const struct edge_data *)data, count);
 }
 #endif
-
-CUresult cuGraphGetNodes(CUgraph handle, CUgraphNode *nodes, size_t *count) {
-  ENTER(0);
-  struct graph *graph;
-  TRY(graph_find(handle, &graph));
-  size_t total = 0;
-  for (struct work *work = graph->first; work && (!nodes || total < *count); work = work->next, total++)
-    if (nodes) nodes[total] = (CUgraphNode)work;
-  *count = total;
-  return CUDA_SUCCESS;
-}
-
-CUresult cuGraphNodeGetType(CUgraphNode node, CUgraphNodeType *type) {
-  ENTER(0);
-  *type = ((const struct work *)node)->type;
-  return CUDA_SUCCESS;
-}
-
-CUresult cuGraphMemAllocNodeGetParams(CUgraphNode node, CUDA_MEM_ALLOC_NODE_PARAMS *allocation) {
-  ENTER(0);
-  const struct work *work = (struct work *)node;
-  REQUIRE(work->type == CU_GRAPH_NODE_TYPE_MEM_ALLOC);
-  const struct memory *memory = (struct memory *)work->uses[0];
-  *allocation = (CUDA_MEM_ALLOC_NODE_PARAMS){.poolProps.location = {CU_MEM_LOCATION_TYPE_DEVICE, memory->device},
-                                             .bytesize = memory->object.extent,
-                                             .dptr = memory->object.handle};
-  return CUDA_SUCCESS;
-}

@@ -8,8 +8,9 @@ struct object *live_objects;
 
 static void *trees[CUDA_DOUBLE_KINDS];
 static const char *const kind_names[CUDA_DOUBLE_KINDS] = {
-    "context", "stream",   "event", "memory",     "pool",        "physical memory", "address range",
-    "module",  "function", "graph", "graph exec", "user object", "library",         "kernel"};
+    "context",       "stream", "event",      "memory",          "pool",       "physical memory",
+    "address range", "module", "function",   "graph",           "graph exec", "user object",
+    "library",       "kernel", "graph node", "external memory", "semaphore"};
 
 void *checked(void *allocation) {
   if (allocation) return allocation;

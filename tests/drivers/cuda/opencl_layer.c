@@ -1,17 +1,17 @@
 /* An OpenCL layer, loaded through OPENCL_LAYERS, that makes the first OpenCL device the same hardware as the double's
  * first GPU. It imports exported memory by mapping the descriptor, so that device must be a CPU, as PoCL's is. */
-#define CL_TARGET_OPENCL_VERSION 300
+#include "opencl_layer.h"
+
+#include "descriptor.h"
 #include "identity.h"
 
-#include <CL/cl_layer.h>
 #include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/mman.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
-enum { OPAQUE_FD = 0x2060, DEVICE_LIST = 0x2051 };
+enum { OPAQUE_FD = 0x2060 };
 
 struct import {
   cl_mem memory;
@@ -21,17 +21,18 @@ struct import {
   struct import *next;
 };
 
-static cl_icd_dispatch below, layer;
+cl_icd_dispatch below;
+static cl_icd_dispatch layer;
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER; /* guards the imports */
 static struct import *imports;
 
-static void require(int condition, const char *cause) {
+void require(int condition, const char *cause) {
   if (condition) return;
   fprintf(stderr, "OpenCL layer: %s\n", cause);
   abort();
 }
 
-static int is_twin(cl_device_id device) {
+int is_twin(cl_device_id device) {
   cl_platform_id platform = NULL;
   cl_device_id first = NULL;
   below.clGetPlatformIDs(1, &platform, NULL);
@@ -47,7 +48,8 @@ static cl_int answer(const void *bytes, size_t size, size_t capacity, void *valu
 }
 
 static cl_int get_device_info(cl_device_id device, cl_device_info name, size_t capacity, void *value, size_t *total) {
-  static const char added[] = "cl_khr_device_uuid cl_khr_external_memory cl_khr_external_memory_opaque_fd ";
+  static const char added[] = "cl_khr_device_uuid cl_khr_external_memory cl_khr_external_memory_opaque_fd "
+                              "cl_khr_semaphore cl_khr_external_semaphore cl_khr_external_semaphore_opaque_fd ";
   char text[8192];
   if ((name != CL_DEVICE_UUID_KHR && name != CL_DEVICE_EXTENSIONS) || !is_twin(device))
     return below.clGetDeviceInfo(device, name, capacity, value, total);
@@ -77,12 +79,16 @@ static cl_mem create_buffer(cl_context context, const cl_mem_properties *propert
                             void *host, cl_int *code) {
   if (!properties || properties[0] != OPAQUE_FD)
     return below.clCreateBufferWithProperties(context, properties, flags, size, host, code);
-  struct import *import = calloc(1, sizeof *import);
-  struct stat file = {0};
-  require(import && !host && properties[2] == DEVICE_LIST, "an import needs a device list and no host pointer");
+  require(!host && properties[2] == DEVICE_LIST, "an import needs a device list and no host pointer");
   require(is_twin((cl_device_id)properties[3]), "memory is imported on other hardware");
+  const size_t allocation_size = descriptor_memory_size((int)properties[1], 0);
+  if (!allocation_size || size != allocation_size) {
+    if (code) *code = allocation_size ? CL_INVALID_BUFFER_SIZE : CL_INVALID_PROPERTY;
+    return NULL;
+  }
+  struct import *import = calloc(1, sizeof *import);
+  require(import != NULL, "out of host memory");
   import->descriptor = (int)properties[1];
-  require(fstat(import->descriptor, &file) == 0 && (size_t)file.st_size == size, "the size isn't the one exported");
   import->size = size;
   import->bytes = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED, import->descriptor, 0);
   import->memory = below.clCreateBuffer(context, flags | CL_MEM_USE_HOST_PTR, size, import->bytes, code);
@@ -118,7 +124,8 @@ HAND_OVER(release, 0)
 static void *find_extension(cl_platform_id platform, const char *name) {
   if (strcmp(name, "clEnqueueAcquireExternalMemObjectsKHR") == 0) return __extension__(void *) acquire;
   if (strcmp(name, "clEnqueueReleaseExternalMemObjectsKHR") == 0) return __extension__(void *) release;
-  return below.clGetExtensionFunctionAddressForPlatform(platform, name);
+  void *function = find_semaphore_function(name);
+  return function ? function : below.clGetExtensionFunctionAddressForPlatform(platform, name);
 }
 
 cl_int clGetLayerInfo(cl_layer_info name, size_t capacity, void *value, size_t *total) {

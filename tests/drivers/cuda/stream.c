@@ -19,10 +19,12 @@ void stream_close(struct object *object) {
 }
 
 struct stream *stream_new(struct context *context, unsigned flags) {
+  static unsigned long long last_id;
   struct stream *stream = object_new(sizeof *stream, context);
   stream->object.on_destroy = stream_close;
   stream->object.on_free = stream_free;
   stream->flags = flags;
+  stream->id = ++last_id;
   pthread_cond_init(&stream->has_work, NULL);
   stream->next_open = open_streams;
   open_streams = stream;
@@ -150,6 +152,15 @@ CUresult cuStreamGetCtx(CUstream handle, CUcontext *context) {
   struct stream *stream;
   TRY(stream_find(handle, &stream));
   *context = as_pointer(stream->green ? stream->green : stream->object.context->object.handle);
+  return CUDA_SUCCESS;
+}
+
+CUresult cuStreamGetId(CUstream handle, unsigned long long *id) {
+  ENTER(0);
+  struct stream *stream;
+  REQUIRE(id);
+  TRY(stream_find(handle, &stream));
+  *id = stream->id;
   return CUDA_SUCCESS;
 }
 

@@ -1,4 +1,5 @@
 /* Memory that can be exported. It is a memfd, so whoever maps the descriptor really shares it. */
+#include "descriptor.h"
 #include "driver.h"
 
 #include <fcntl.h>
@@ -47,8 +48,8 @@ CUresult cuMemCreate(CUmemGenericAllocationHandle *handle, size_t size, const CU
   physical->device = properties->location.id;
   physical->size = size;
   physical->exportable = properties->requestedHandleTypes == CU_MEM_HANDLE_TYPE_POSIX_FILE_DESCRIPTOR;
-  physical->descriptor = memfd_create("cuda-double", MFD_CLOEXEC);
-  if (ftruncate(physical->descriptor, (off_t)size)) {
+  physical->descriptor = descriptor_new_memory(physical->device, size);
+  if (physical->descriptor < 0) {
     object_release(&physical->object);
     return CUDA_ERROR_OUT_OF_MEMORY;
   }

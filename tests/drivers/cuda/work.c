@@ -39,10 +39,7 @@ struct work *work_calling(CUhostFn function, void *argument) {
   return work;
 }
 
-void work_use(struct work *work, struct object *object) {
-  work->uses = (struct object **)checked(realloc((void *)work->uses, (work->use_count + 1) * sizeof(void *)));
-  work->uses[work->use_count++] = object_retain(object);
-}
+void work_use(struct work *work, struct object *object) { APPEND(work->uses, work->use_count, object_retain(object)); }
 
 void work_wait(struct work *work) {
   object_retain(&work->object);
