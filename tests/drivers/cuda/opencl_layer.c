@@ -6,7 +6,6 @@
 #include "identity.h"
 
 #include <pthread.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <sys/mman.h>
 #include <unistd.h>
@@ -25,12 +24,6 @@ cl_icd_dispatch below;
 static cl_icd_dispatch layer;
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER; /* guards the imports */
 static struct import *imports;
-
-void require(int condition, const char *cause) {
-  if (condition) return;
-  fprintf(stderr, "OpenCL layer: %s\n", cause);
-  abort();
-}
 
 int is_twin(cl_device_id device) {
   cl_platform_id platform = NULL;

@@ -4,6 +4,8 @@
 
 #define CL_TARGET_OPENCL_VERSION 300
 #include <CL/cl_layer.h>
+#include <stdio.h>
+#include <stdlib.h>
 
 #pragma GCC visibility push(hidden)
 
@@ -11,8 +13,12 @@ enum { DEVICE_LIST = 0x2051 };
 
 extern cl_icd_dispatch below;
 
-/* Prints the cause and aborts unless the condition holds. */
-void require(int condition, const char *cause);
+static inline void require(int condition, const char *cause) {
+  if (condition) return;
+  fprintf(stderr, "OpenCL layer: %s\n", cause);
+  abort();
+}
+
 int is_twin(cl_device_id device);
 /* Gives NULL for a name that isn't one of the semaphores' functions. */
 void *find_semaphore_function(const char *name);
