@@ -1,5 +1,5 @@
 /* Repeats operations in their steady state, for count.py, which runs this under callgrind. Each argument names a case,
- * and each case makes one dump. The launch, the hop and the native command are those of the benchmark. */
+ * and each case makes one dump. The launch, the hop, the wrap and the native command are those of the benchmark. */
 #include <interop/cuda.h>
 
 #include <err.h>
@@ -9,6 +9,7 @@
 #include <valgrind/callgrind.h>
 
 #define CHECK(call) ((call) == INTEROP_OK ? (void)0 : errx(EXIT_FAILURE, "%s", interop_last_error()->message))
+#define CUDA(call) ((call) == CUDA_SUCCESS ? (void)0 : errx(EXIT_FAILURE, "%s failed", #call))
 
 enum { ITEMS = 32, BUFFERS = 3, SUM = 2, BYTES = ITEMS * sizeof(uint32_t), VIEW_OFFSET = 4096, REPEATS = 128 };
 
@@ -28,6 +29,8 @@ struct scene {
   interop_arg args[BUFFERS + 1];
   size_t arg_count;
   uint32_t host[BUFFERS][ITEMS];
+  CUstream raw_stream; /* NULL unless the case works on that and `raw_words` */
+  uint32_t *raw_words[BUFFERS];
   uint32_t expected; /* in each word of the sum */
 };
 
@@ -64,7 +67,7 @@ static void make_context_current(interop_queue *queue) {
   CUcontext context;
   size_t total;
   CHECK(interop_cuda_context_get_native(interop_queue_get_context(queue), 1, &context, &total));
-  if (cuCtxSetCurrent(context) != CUDA_SUCCESS) errx(EXIT_FAILURE, "cuCtxSetCurrent failed");
+  CUDA(cuCtxSetCurrent(context));
 }
 
 /* The operations. */
@@ -103,6 +106,23 @@ static void launch_and_borrow(struct scene *scene) {
   CHECK(interop_cuda_queue_make_from_native(NULL, interop_queue_get_device(scene->queue), stream, INTEROP_BORROW,
                                             &borrowed));
   interop_queue_release(borrowed);
+}
+
+static void wrap(struct scene *scene) {
+  interop_queue *queue;
+  interop_buffer *buffers[BUFFERS];
+  CHECK(interop_cuda_queue_make_from_native(NULL, interop_queue_get_device(scene->queue), scene->raw_stream,
+                                            INTEROP_BORROW, &queue));
+  for (size_t i = 0; i < BUFFERS; i++) {
+    const uint32_t access = scene->args[i].access;
+    CHECK(interop_cuda_buffer_make_from_native(queue, scene->raw_words[i], ITEMS, access, INTEROP_BORROW, &buffers[i]));
+    scene->args[i] = interop_arg_buffer(buffers[i], access);
+  }
+  launch_on(scene, queue, scene->kernel);
+  for (size_t i = 0; i < BUFFERS; i++) interop_buffer_release(buffers[i]);
+  interop_queue_release(queue);
+  /* Or the count would depend on how far the double's thread has fallen behind. */
+  CUDA(cuStreamSynchronize(scene->raw_stream));
 }
 
 static void fill(struct scene *scene) {
@@ -161,6 +181,14 @@ static void use_views(struct scene *scene) { use_parts(scene, interop_buffer_vie
 
 static void use_regions(struct scene *scene) { use_parts(scene, interop_buffer_region); }
 
+static void use_raw_handles(struct scene *scene) {
+  CUDA(cuStreamCreate(&scene->raw_stream, CU_STREAM_NON_BLOCKING));
+  for (size_t i = 0; i < BUFFERS; i++) {
+    CUDA(cuMemAlloc((CUdeviceptr *)&scene->raw_words[i], BYTES));
+    CUDA(cuMemsetD32Async((CUdeviceptr)scene->raw_words[i], initial[i], ITEMS, scene->raw_stream));
+  }
+}
+
 static void add_queue(struct scene *scene) {
   scene->other_queue = queue_on(interop_device_get_info(interop_queue_get_device(scene->queue))->selector);
   hold_stream(scene->other_queue);
@@ -205,6 +233,7 @@ static const struct test_case {
     {"launch_event", "cuda:0", launch_and_event, NULL},
     {"launch_wait", "cuda:0", launch_and_wait, NULL},
     {"launch_borrow", "cuda:0", launch_and_borrow, NULL},
+    {"wrap", "cuda:0", wrap, use_raw_handles},
     {"hop", "cuda:0", hop, add_queue},
     {"fill", "cuda:0", fill, NULL},
     {"copy", "cuda:0", copy, NULL},
@@ -226,13 +255,27 @@ static void open_scene(struct scene *scene, const struct test_case *test) {
   if (test->prepare) test->prepare(scene);
 }
 
+static void wait_for_scene(const struct scene *scene) {
+  CHECK(interop_queue_wait(scene->queue));
+  if (scene->raw_stream) CUDA(cuStreamSynchronize(scene->raw_stream));
+}
+
+static void close_raw_handles(const struct scene *scene) {
+  for (size_t i = 0; i < BUFFERS; i++) CUDA(cuMemFree((CUdeviceptr)scene->raw_words[i]));
+  CUDA(cuStreamDestroy(scene->raw_stream));
+}
+
 static void close_scene(struct scene *scene) {
   uint32_t sums[ITEMS];
-  CHECK(interop_queue_read(scene->queue, scene->buffers[SUM], 0, sizeof sums, sums));
-  CHECK(interop_queue_wait(scene->queue));
+  if (scene->raw_stream)
+    CUDA(cuMemcpyDtoHAsync(sums, (CUdeviceptr)scene->raw_words[SUM], sizeof sums, scene->raw_stream));
+  else
+    CHECK(interop_queue_read(scene->queue, scene->buffers[SUM], 0, sizeof sums, sums));
+  wait_for_scene(scene);
   for (size_t i = 0; i < ITEMS; i++)
     if (sums[i] != scene->expected) errx(EXIT_FAILURE, "word %zu is %u, not %u", i, sums[i], scene->expected);
   for (size_t i = 0; i < BUFFERS; i++) interop_buffer_release(scene->buffers[i]);
+  if (scene->raw_stream) close_raw_handles(scene);
   interop_kernel_release(scene->kernel);
   interop_queue_release(scene->other_queue);
   interop_queue_release(scene->queue);
@@ -248,7 +291,7 @@ static void count(const struct test_case *test) {
   struct scene scene;
   open_scene(&scene, test);
   repeat(test, &scene);
-  CHECK(interop_queue_wait(scene.queue));
+  wait_for_scene(&scene);
   CALLGRIND_START_INSTRUMENTATION;
   repeat(test, &scene); /* the first commands after a wait are not the steady state */
   CALLGRIND_ZERO_STATS;
