@@ -11,7 +11,7 @@
 #include "base/lock.h"
 #include "base/loss.h"
 
-#include <interop/interop.h>
+#include <interop/external.h>
 #include <stdatomic.h>
 
 struct backend;
@@ -37,7 +37,11 @@ struct interop_device {
   atomic_size_t sharing_unit;          /* shareable memory is a multiple of it; 0 until there is some */
   bool shares_host_memory;             /* as in `info`, but steers copies and placement; never set on CUDA */
   bool stacks_slices;                  /* an allocation's slices must be destroyed newest first */
+  uint8_t address_kind;                /* of the memory that INTEROP_BUFFER_POINTER gets; 0 if there is none */
+  bool confines_addresses;             /* that memory `is_confined` */
 
+  interop_device *whole; /* the enumerated device that it is, or is a sub-device of */
+  unsigned part_count;   /* of its sub-devices that have been named */
   char selector[32];
   _Atomic(interop_context *) default_context;
   size_t leaving_bytes; /* core/memory/room.c's */
@@ -89,14 +93,30 @@ struct memory {
   size_t size; /* never 0 when a backend sees it */
   enum memory_kind kind;
   bool owned;
-  bool stays_acquired;  /* an import that needs no more memory_hand_over; the backend sets it atomically */
-  bool stream_ordered;  /* from the driver's pool, so memory_free can take a stream */
-  void *native;         /* an address, or a handle where `memory_is_handle` */
-  void *host;           /* where the host can read and write it between commands, or NULL */
-  uint64_t detail;      /* the backend's */
-  const void *source;   /* of imported memory: the `native` of what it maps */
+  bool stays_acquired; /* an import that needs no more memory_hand_over; the backend sets it atomically */
+  bool stream_ordered; /* from the driver's pool, so memory_free can take a stream */
+  bool is_confined;    /* to its device, even where `memory_spans_context` */
+  uint8_t
+      address_kind;   /* where `memory_is_handle`: 0, or the backend's number for memory that has an address instead */
+  void *native;       /* an address, or a handle where `memory_is_handle` */
+  void *host;         /* where the host can read and write it between commands, or NULL */
+  uint64_t detail;    /* the backend's */
+  const void *source; /* of imported memory: the `native` of what it maps */
   struct place *pinner; /* the core's: the place of another backend that has pinned `backing`, or NULL */
   void *backing;        /* the host memory that memory_allocate_on_host took */
+};
+
+/* An address kind also stands for a buffer in a launch, so it can't be an interop_arg_kind. */
+enum { FIRST_ADDRESS_KIND = 16 };
+
+static inline uint32_t memory_argument_kind(const struct memory *memory) {
+  return memory->address_kind ? memory->address_kind : (uint32_t)INTEROP_ARG_BUFFER;
+}
+
+struct semaphore {
+  struct place *place;
+  void *native;
+  bool is_timeline;
 };
 
 /* What shareable memory really takes. Sizes that give the same can stand in for each other. */
@@ -182,7 +202,8 @@ struct function {
   bool awaits_predecessor; /* its code waits for the kernel before it, so it may be started before that has ended */
 };
 
-/* Like interop_arg, but a buffer's `data` is its address, or its handle or slice; NULL for an empty buffer. */
+/* Like interop_arg, but a buffer's `kind` is memory_argument_kind's, and its `data` is its address, or its handle or
+ * slice; NULL for an empty buffer. */
 struct launch {
   struct function *function;
   void *native; /* the function's handle for the stream's place */
@@ -193,13 +214,23 @@ struct launch {
   size_t local_count;  /* of INTEROP_ARG_LOCAL arguments */
   bool is_empty;       /* it has no work-items, and so never reaches a backend */
   bool is_uncaptured;  /* the stream is known not to be in a capture */
-  bool follows_launch; /* in a replay, right after another */
+  bool follows_launch; /* in a graph that is being made, it follows launches and nothing else */
 };
 
-/* Commands to make a graph of. Each call of `issue` gives them all to the stream, which runs none. */
+enum { MOST_BRANCHES = 32 }; /* a GPU has no more channels to run them on */
+
+/* The earlier commands that one must follow, by their numbers. */
+struct graph_step {
+  uint32_t count, after[MOST_BRANCHES];
+};
+
+/* Commands to make a graph of. `issue` gives one to the stream, which runs none; it may be asked for each again. */
 struct recording {
-  interop_status (*issue)(void *data);
+  size_t count;
+  const struct graph_step *steps; /* one more than the commands: the last follows them all */
+  interop_status (*issue)(void *data, size_t number);
   void *data;
+  bool has_branches;
   bool has_callbacks;
   bool may_capture; /* no other thread is waiting for the stream in the driver */
 };
@@ -274,18 +305,26 @@ struct backend {
   interop_status (*memory_describe)(const struct stream *stream, const void *native, size_t size,
                                     struct memory *memory);
   void (*memory_retain)(void *native);
+  /* Optional, where `memory_is_handle`: the same for an address. Nothing counts references to such memory. */
+  interop_status (*address_describe)(const struct stream *stream, const void *address, size_t size,
+                                     struct memory *memory);
   /* Gives the driver's pool back. */
   void (*memory_trim)(struct place *place);
   /* Where memory is a handle: makes one for a part of it, at a multiple of view_alignment. */
   interop_status (*memory_slice)(struct span span, size_t size, void **slice);
   void (*slice_destroy)(void *slice);
-  /* Optional: sharing. The caller closes the descriptor, unless memory_import succeeds and so takes it over.
+  /* Optional: sharing. An import that succeeds takes the descriptor over, and maps the whole allocation.
    * memory_hand_over brackets each use of imported memory.
    * memory_is_retained says whether anybody else may hold an import or a slice of one, once its work has finished. */
   interop_status (*memory_export)(const struct memory *memory, int *descriptor, size_t *exported_size);
-  interop_status (*memory_import)(struct memory *memory, int descriptor, size_t exported_size);
+  interop_status (*memory_import)(struct memory *memory, const interop_external_memory *external);
   interop_status (*memory_hand_over)(struct stream *stream, const struct memory *memory, bool acquire);
   bool (*memory_is_retained)(void *native);
+  /* Optional, all or none. A signal starts with no flush. A semaphore is destroyed after its work has finished. */
+  interop_status (*semaphore_import)(struct semaphore *semaphore, int descriptor);
+  interop_status (*semaphore_enqueue)(struct stream *stream, const struct semaphore *semaphore, uint64_t value,
+                                      bool signals);
+  void (*semaphore_destroy)(struct semaphore *semaphore);
   /* Optional, both or neither, where `memory->host` is NULL: lets the host at some bytes, for INTEROP_READ,
    * INTEROP_WRITE or both, where writing alone must replace them all. Both calls wait for the stream. */
   interop_status (*memory_map)(struct stream *stream, struct span span, size_t size, uint32_t access, void **host);
@@ -335,6 +374,7 @@ struct backend {
   interop_status (*place_finish)(struct place *place);
   interop_status (*graph_record)(struct stream *stream, const struct recording *recording, void **graph);
   interop_status (*graph_launch)(struct stream *stream, void *graph);
+  interop_status (*graph_add_to_capture)(struct stream *stream, void *graph);
   void (*graph_destroy)(struct place *place, void *graph);
 };
 
@@ -344,6 +384,12 @@ const struct backend *registry_find(interop_backend id);
 __attribute__((cold)) static inline interop_status place_refuse_lost(const struct place *place) {
   return FAIL_NATIVE(INTEROP_ERROR_INVALID_STATE, place->backend->id, 0,
                      "the native context of %s has been reset, and an object from before that can only be released",
+                     place->device->selector);
+}
+
+__attribute__((cold)) static inline interop_status place_refuse_addresses(const struct place *place) {
+  return FAIL_NATIVE(INTEROP_ERROR_UNSUPPORTED, place->backend->id, 0,
+                     "the driver of %s has neither SVM nor USM, so its memory has no addresses",
                      place->device->selector);
 }
 

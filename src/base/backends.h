@@ -9,7 +9,7 @@
 #define FOR_EACH_BACKEND(X)                                                                                            \
   X(CUDA, cuda, .device_type = 2, .pinned_type = 3, .managed_type = 13, .numbers_streams = true)                       \
   X(LEVEL_ZERO, level_zero, .device_type = 14)                                                                         \
-  X(OPENCL, opencl, .device_type = 4, .data_is_handle = true)
+  X(OPENCL, opencl, .device_type = 4, .pointer_type = 14, .data_is_handle = true)
 
 #define BACKEND_POSITION(NAME, ...) BACKEND_POSITION_##NAME,
 enum { FOR_EACH_BACKEND(BACKEND_POSITION) BACKEND_COUNT, BACKEND_LIMIT /* of interop_backend, which starts at NONE */ };
@@ -19,6 +19,7 @@ enum { FOR_EACH_BACKEND(BACKEND_POSITION) BACKEND_COUNT, BACKEND_LIMIT /* of int
 
 struct dlpack_traits {
   int32_t device_type, pinned_type, managed_type; /* values of DLDeviceType; 0 if there is none for that memory */
+  int32_t pointer_type;                           /* another backend's, which it borrows for INTEROP_BUFFER_POINTER */
   bool data_is_handle;                            /* so an offset can only go in the tensor's `byte_offset` */
   bool numbers_streams;                           /* Python's protocol passes its streams as numbers */
 };

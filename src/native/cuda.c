@@ -255,3 +255,34 @@ interop_status interop_cuda_kernel_make_from_native(interop_context *context, in
                                                     interop_ownership ownership, interop_kernel **kernel) {
   return PUBLIC_CALL(make_kernel(context, device, native, ownership, kernel));
 }
+
+static interop_status get_graph(interop_graph *graph, CUgraph *native) {
+  REQUIRE_NOT_NULL(native);
+  void *own;
+  TRY(graph_lend(graph, backend, &own));
+  *native = ((const struct cuda_graph *)own)->graph;
+  return INTEROP_OK;
+}
+
+interop_status interop_cuda_graph_get_native(interop_graph *graph, CUgraph *native) {
+  return PUBLIC_CALL(get_graph(graph, native));
+}
+
+static interop_status make_graph(interop_context *context, interop_device *device, CUgraph native, size_t count,
+                                 const interop_arg *buffers, interop_ownership ownership, interop_graph **graph) {
+  struct place *place;
+  struct cuda_graph *own;
+  TRY(context_find_place(context, device, backend, &place));
+  REQUIRE_NOT_NULL(native);
+  TRY(require_ownership(ownership));
+  TRY(cuda_graph_instantiate(place, native, false, &own));
+  TRY_ELSE(graph_adopt(place, own, count, buffers, graph), cuda_graph_destroy(place, own));
+  own->owned = ownership == INTEROP_TRANSFER;
+  return INTEROP_OK;
+}
+
+interop_status interop_cuda_graph_make_from_native(interop_context *context, interop_device *device, CUgraph native,
+                                                   size_t count, const interop_arg *buffers,
+                                                   interop_ownership ownership, interop_graph **graph) {
+  return PUBLIC_CALL(make_graph(context, device, native, count, buffers, ownership, graph));
+}

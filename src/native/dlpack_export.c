@@ -55,8 +55,16 @@ static interop_status lend_on_queue(interop_buffer *buffer, interop_queue *queue
     tensor->device = (DLDevice){(DLDeviceType)traits->pinned_type, 0};
     tensor->data = span.memory->host;
   }
+  const bool is_pointer = buffer_has_pointer_on(buffer, queue);
+  if (is_pointer) {
+    /* SYCL numbers the devices that it can use, which are usually those of one platform. */
+    interop_device *first = NULL;
+    size_t total = 0;
+    TRY(interop_platform_get_devices(queue->stream.place->device->platform, 1, &first, &total));
+    tensor->device = (DLDevice){(DLDeviceType)traits->pointer_type, number - (int32_t)first->info.index};
+  }
   /* Most consumers of addresses ignore or refuse a byte_offset, but a handle has no other way to hold one. */
-  if (traits->data_is_handle)
+  if (traits->data_is_handle && !is_pointer)
     tensor->byte_offset = span.offset + origin;
   else if (tensor->data)
     tensor->data = (char *)tensor->data + span.offset + origin;

@@ -69,6 +69,13 @@ static interop_status import(interop_queue *queue, const struct descriptor *desc
   }
 
   const struct stream *stream = NULL;
+  if (descriptor->device_type == dlpack_traits_of(interop_queue_get_backend(queue))->pointer_type) {
+    /* Its device's number is SYCL's, which means nothing here, but the driver knows whose the memory is. */
+    TRY(queue_get_stream(queue, interop_queue_get_backend(queue), &stream));
+    TRY(stream->place->backend->address_describe(stream, descriptor->data, descriptor->extent.size, &adoption.memory));
+    adoption.flags = INTEROP_BUFFER_POINTER;
+    return adopt(queue, descriptor, &adoption, buffer);
+  }
   TRY(queue_get_stream(queue, descriptor->backend, &stream));
   const struct place *place = stream->place;
   TRY(check_device_number(place, descriptor));

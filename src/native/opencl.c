@@ -56,13 +56,11 @@ interop_status interop_opencl_device_get_native(interop_device *device, cl_devic
 
 static interop_status make_device(cl_device_id native, interop_device **device) {
   TRY(require_handle(native));
-  const interop_status status = device_find(backend, native, device);
-  cl_device_id parent = NULL;
-  if (status != INTEROP_OK &&
-      cl.GetDeviceInfo(native, CL_DEVICE_PARENT_DEVICE, sizeof(cl_device_id), &parent, NULL) == CL_SUCCESS && parent)
-    return FAIL_NATIVE(INTEROP_ERROR_UNSUPPORTED, backend, 0,
-                       "the device is a sub-device, and only whole devices are enumerated");
-  return status;
+  REQUIRE_NOT_NULL(device);
+  if (QUIETLY(device_find(backend, native, device)) == INTEROP_OK) return INTEROP_OK;
+  interop_device *whole;
+  TRY(device_find(backend, opencl_find_whole(native), &whole));
+  return opencl_find_part(whole, native, device_name_part, device);
 }
 
 interop_status interop_opencl_device_make_from_native(cl_device_id native, interop_device **device) {
@@ -91,11 +89,17 @@ static interop_status list_devices(cl_context native, interop_device **devices, 
   return INTEROP_OK;
 }
 
-static interop_status make_context(cl_context native, interop_ownership ownership, interop_context **context) {
+/* PoCL lists the whole device for a context of sub-devices. Unless `part` is NULL, it then takes that one's place. */
+static interop_status make_context(cl_context native, interop_device *part, interop_ownership ownership,
+                                   interop_context **context) {
   TRY(require_handle(native));
   interop_device *devices[MAX_CONTEXT_DEVICES];
   size_t count;
   TRY(list_devices(native, devices, &count));
+  bool is_listed = !part;
+  for (size_t i = 0; i < count; i++) is_listed |= devices[i] == part;
+  for (size_t i = 0; i < count && !is_listed; i++)
+    if (devices[i] == part->whole) devices[i] = part;
   TRY(context_adopt(count, devices, native, ownership, context));
   if (ownership == INTEROP_BORROW) cl.RetainContext(native);
   return INTEROP_OK;
@@ -103,11 +107,13 @@ static interop_status make_context(cl_context native, interop_ownership ownershi
 
 interop_status interop_opencl_context_make_from_native(cl_context native, interop_ownership ownership,
                                                        interop_context **context) {
-  return PUBLIC_CALL(make_context(native, ownership, context));
+  return PUBLIC_CALL(make_context(native, NULL, ownership, context));
 }
 
-/* The first place of the context that a handle of `owner` goes in. Its context is retained, for leave_context. */
-static interop_status enter_context(interop_context *context, cl_context owner, struct place **place) {
+/* The first place of the context that a handle of `owner` goes in. Its context is retained, for leave_context. `device`
+ * is a queue's, or NULL. */
+static interop_status enter_context(interop_context *context, cl_context owner, interop_device *device,
+                                    struct place **place) {
   size_t count;
   if (context) {
     TRY(context_lend(context, backend, place, &count));
@@ -117,10 +123,10 @@ static interop_status enter_context(interop_context *context, cl_context owner, 
   }
   interop_device *devices[MAX_CONTEXT_DEVICES];
   TRY(list_devices(owner, devices, &count));
-  context = count == 1 ? atomic_load(&devices[0]->default_context) : NULL;
+  context = count == 1 ? atomic_load(&(device ? device : devices[0])->default_context) : NULL;
   if (context) TRY(context_lend(context, backend, place, &count));
   if (context && (*place)->native == owner) return INTEROP_OK;
-  TRY(make_context(owner, INTEROP_BORROW, &context));
+  TRY(make_context(owner, device, INTEROP_BORROW, &context));
   return context_lend(context, backend, place, &count);
 }
 
@@ -141,14 +147,11 @@ interop_status interop_opencl_queue_get_native(interop_queue *queue, cl_command_
   return PUBLIC_CALL(get_queue(queue, native));
 }
 
-static interop_status adopt_queue(interop_context *context, cl_command_queue native, interop_ownership ownership,
-                                  interop_queue **queue) {
-  cl_device_id id;
-  interop_device *device;
-  TRY(OPENCL_GET(CommandQueue, native, CL_QUEUE_DEVICE, id));
-  TRY(make_device(id, &device));
+static interop_status adopt_queue(interop_context *context, interop_device *device, cl_command_queue native,
+                                  interop_ownership ownership, interop_queue **queue) {
   struct stream stream = {.native = native};
-  TRY(context_find_place(context, device, backend, &stream.place));
+  if (QUIETLY(context_find_place(context, device, backend, &stream.place)) != INTEROP_OK)
+    TRY(context_find_place(context, device->whole, backend, &stream.place));
   TRY(opencl_stream_wrap(&stream));
   const interop_status status = queue_adopt(&stream, ownership, queue);
   if (status != INTEROP_OK) opencl_stream_unwrap(&stream);
@@ -162,8 +165,12 @@ static interop_status make_queue(interop_context *context, cl_command_queue nati
   struct place *place;
   TRY(require_handle_in(context, native));
   TRY(OPENCL_GET(CommandQueue, native, CL_QUEUE_CONTEXT, owner));
-  TRY(enter_context(context, owner, &place));
-  return leave_context(place, adopt_queue(place->context, native, ownership, queue));
+  cl_device_id id;
+  interop_device *device;
+  TRY(OPENCL_GET(CommandQueue, native, CL_QUEUE_DEVICE, id));
+  TRY(make_device(id, &device));
+  TRY(enter_context(context, owner, device, &place));
+  return leave_context(place, adopt_queue(place->context, device, native, ownership, queue));
 }
 
 interop_status interop_opencl_queue_make_from_native(interop_context *context, cl_command_queue native,
@@ -217,45 +224,13 @@ static interop_status make_event(interop_context *context, cl_event native, inte
   struct place *place;
   TRY(require_handle_in(context, native));
   TRY(OPENCL_GET(Event, native, CL_EVENT_CONTEXT, owner));
-  TRY(enter_context(context, owner, &place));
+  TRY(enter_context(context, owner, NULL, &place));
   return leave_context(place, adopt_event(place, native, ownership, event));
 }
 
 interop_status interop_opencl_event_make_from_native(interop_context *context, cl_event native,
                                                      interop_ownership ownership, interop_event **event) {
   return PUBLIC_CALL(make_event(context, native, ownership, event));
-}
-
-static interop_status get_buffer(interop_buffer *buffer, interop_queue *queue, uint32_t access, cl_mem *native,
-                                 size_t *offset) {
-  REQUIRE_NOT_NULL(native);
-  struct span span;
-  void *slice = NULL;
-  TRY(buffer_lend(buffer, queue, backend, access, 1, &span, offset ? NULL : &slice));
-  *native = offset ? span.memory->native : slice;
-  if (offset) *offset = span.offset;
-  return INTEROP_OK;
-}
-
-interop_status interop_opencl_buffer_get_native(interop_buffer *buffer, interop_queue *queue, uint32_t access,
-                                                cl_mem *native, size_t *offset) {
-  return PUBLIC_CALL(get_buffer(buffer, queue, access, native, offset));
-}
-
-static interop_status make_buffer(interop_queue *queue, cl_mem native, uint32_t access, interop_ownership ownership,
-                                  interop_buffer **buffer) {
-  const struct stream *stream;
-  struct adoption adoption = {.element_size = 1, .access = access, .ownership = ownership};
-  TRY(queue_get_stream(queue, backend, &stream));
-  TRY(opencl_memory_describe(stream, native, 0, &adoption.memory));
-  TRY(buffer_adopt(queue, &adoption, buffer));
-  if (ownership == INTEROP_BORROW) opencl_memory_retain(native);
-  return INTEROP_OK;
-}
-
-interop_status interop_opencl_buffer_make_from_native(interop_queue *queue, cl_mem native, uint32_t access,
-                                                      interop_ownership ownership, interop_buffer **buffer) {
-  return PUBLIC_CALL(make_buffer(queue, native, access, ownership, buffer));
 }
 
 static interop_status get_program(interop_program *program, cl_program *native) {
@@ -281,7 +256,7 @@ static interop_status make_program(interop_context *context, cl_program native, 
   if (code == CL_INVALID_PROGRAM_EXECUTABLE)
     return FAIL_NATIVE(INTEROP_ERROR_INVALID_ARGUMENT, backend, code,
                        "native has not been built; call clBuildProgram first");
-  TRY(enter_context(context, owner, &place));
+  TRY(enter_context(context, owner, NULL, &place));
   TRY(leave_context(place, program_adopt(place, native, ownership, program)));
   if (ownership == INTEROP_BORROW) cl.RetainProgram(native);
   return INTEROP_OK;
@@ -323,7 +298,7 @@ static interop_status make_kernel(interop_context *context, cl_kernel native, in
   struct place *place;
   TRY(require_handle_in(context, native));
   TRY(OPENCL_GET(Kernel, native, CL_KERNEL_CONTEXT, owner));
-  TRY(enter_context(context, owner, &place));
+  TRY(enter_context(context, owner, NULL, &place));
   return leave_context(place, adopt_kernel(place, native, ownership, kernel));
 }
 

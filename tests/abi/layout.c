@@ -1,5 +1,6 @@
 /* Every constant and struct layout that is compiled into users' programs. Lines are added here, never changed. */
 #include <interop/dlpack.h>
+#include <interop/external.h>
 #include <interop/interop.h>
 #if INTEROP_HAS_LEVEL_ZERO
 #include <interop/level_zero.h>
@@ -89,6 +90,9 @@ VALUE(INTEROP_ROUTE_STAGED, 4);
 VALUE(INTEROP_BUFFER_PINNED_HOST, 1);
 VALUE(INTEROP_BUFFER_MANAGED, 2);
 VALUE(INTEROP_BUFFER_SHAREABLE, 4);
+VALUE(INTEROP_BUFFER_POINTER, 8);
+
+VALUE(INTEROP_RECORD_BY_BUFFERS, 1);
 
 SIZE(interop_format, 4);
 VALUE(INTEROP_FORMAT_PORTABLE, 1);
@@ -122,6 +126,24 @@ MEMBER(interop_callback, run, 0, int (*)(interop_queue *, void *));
 MEMBER(interop_callback, closure, 8, void *);
 MEMBER(interop_callback, closure_size, 16, size_t);
 MEMBER(interop_callback, destroy, 24, void (*)(void *));
+
+VALUE(INTEROP_EXTERNAL_DEDICATED, 1);
+
+SIZE(interop_external_memory, 48);
+MEMBER(interop_external_memory, descriptor, 0, int);
+MEMBER(interop_external_memory, flags, 4, uint32_t);
+MEMBER(interop_external_memory, allocation_size, 8, size_t);
+MEMBER(interop_external_memory, offset, 16, size_t);
+MEMBER(interop_external_memory, size, 24, size_t);
+MEMBER(interop_external_memory, device_uuid, 32, uint8_t[16]);
+
+VALUE(INTEROP_SEMAPHORE_BINARY, 0);
+VALUE(INTEROP_SEMAPHORE_TIMELINE, 1);
+
+SIZE(interop_external_semaphore, 24);
+MEMBER(interop_external_semaphore, descriptor, 0, int);
+MEMBER(interop_external_semaphore, kind, 4, interop_semaphore_kind);
+MEMBER(interop_external_semaphore, device_uuid, 8, uint8_t[16]);
 
 SIZE(interop_dlpack_layout, 24);
 MEMBER(interop_dlpack_layout, code, 0, uint8_t);

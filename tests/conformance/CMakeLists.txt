@@ -8,7 +8,8 @@ interop_add_suite(conformance batch.c bad_input.c boxes.c buffers.c callbacks.c 
                   ownership.c pending.c pending_releases.c process.c programs.c queues.c regions.c reuse.c waits.c)
 target_link_libraries(conformance PRIVATE conformance_helpers $<TARGET_NAME_IF_EXISTS:cuda_double_controls>)
 if(INTEROP_HAS_OPENCL)
-  target_sources(conformance PRIVATE opencl.c opencl_failure.c opencl_kernels.c opencl_memory.c)
+  target_sources(conformance PRIVATE opencl.c opencl_failure.c opencl_kernels.c opencl_memory.c opencl_pointers.c
+                 opencl_sub_devices.c)
 endif()
 target_sources(conformance PRIVATE rewritten.c source_check.c)
 

@@ -228,7 +228,7 @@ TEST(bad_input, uses_that_a_buffers_access_forbids_through_views_too) {
 }
 
 TEST(bad_input, flags_and_counts) {
-  static const uint32_t bad_kinds[] = {3, 5, 6, 8, 1U << 31};
+  static const uint32_t bad_kinds[] = {3, 5, 6, 9, 16, 1U << 31};
   interop_device *const twice[] = {device, device};
   INVALID("count", interop_context_create(0, &device, &out.context));
   INVALID("duplicate", interop_context_create(2, twice, &out.context));

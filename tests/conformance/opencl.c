@@ -267,13 +267,5 @@ TEST(opencl, handles_that_the_library_can_not_use_are_refused) {
   if (image)
     INVALID("image", interop_opencl_buffer_make_from_native(queue, image, INTEROP_READ, INTEROP_TRANSFER, &buffer));
   if (image) CHECK_CL(cl.ReleaseMemObject(image));
-
-  const cl_device_partition_property one_unit[] = {CL_DEVICE_PARTITION_BY_COUNTS, 1,
-                                                   CL_DEVICE_PARTITION_BY_COUNTS_LIST_END, 0};
-  cl_device_id part = NULL;
-  if (cl.CreateSubDevices(raw_opencl_device(test_device()), one_unit, 1, &part, NULL) == CL_SUCCESS) {
-    REFUSED(UNSUPPORTED, "sub-device", interop_opencl_device_make_from_native(part, &device));
-    CHECK_CL(cl.ReleaseDevice(part));
-  }
   CHECK(!program && !buffer && !device && !platform);
 }

@@ -23,18 +23,34 @@ HOT bool cuda_stream_is_capturing(const struct stream *stream) {
   return is_captured(stream->native);
 }
 
-/* Once `object` exists, its destructor is the driver's to call. */
-static interop_status attach_to_capture(struct stream *stream, void (*release)(void *data), void *data,
-                                        CUuserObject *object) {
+interop_status cuda_capture_get(const struct stream *stream, CUgraph *graph, const CUgraphNode **ends, size_t *count) {
   if (!cu.reads_captures)
     return FAIL_NATIVE(INTEROP_ERROR_UNSUPPORTED, INTEROP_BACKEND_CUDA, 0,
                        "the stream is being captured, and the driver lacks functions such as cuGraphRetainUserObject");
-  CUDA_ENTER(stream->place);
   CUstreamCaptureStatus state;
-  CUgraph graph = NULL;
-  TRY(CUDA(StreamGetCaptureInfo, stream->native, &state, NULL, &graph, NULL, NULL));
-  if (state != CU_STREAM_CAPTURE_STATUS_ACTIVE)
-    return FAIL_NATIVE(INTEROP_ERROR_UNSUPPORTED, INTEROP_BACKEND_CUDA, 0, "the stream's capture has been invalidated");
+  TRY(CUDA(StreamGetCaptureInfo, stream->native, &state, NULL, graph, ends, count));
+  if (state == CU_STREAM_CAPTURE_STATUS_ACTIVE) return INTEROP_OK;
+  return FAIL_NATIVE(INTEROP_ERROR_UNSUPPORTED, INTEROP_BACKEND_CUDA, 0, "the stream's capture has been invalidated");
+}
+
+/* A capture takes no launch of a graph. */
+interop_status cuda_graph_add_to_capture(struct stream *stream, void *graph) {
+  CUDA_ENTER(stream->place);
+  CUgraph captured;
+  const CUgraphNode *ends;
+  size_t count;
+  CUgraphNode child;
+  TRY(cuda_capture_get(stream, &captured, &ends, &count));
+  TRY(CUDA(GraphAddChildGraphNode, &child, captured, ends, count, ((const struct cuda_graph *)graph)->graph));
+  return CUDA(StreamUpdateCaptureDependencies, stream->native, &child, 1, CU_STREAM_SET_CAPTURE_DEPENDENCIES);
+}
+
+/* Once `object` exists, its destructor is the driver's to call. */
+static interop_status attach_to_capture(struct stream *stream, void (*release)(void *data), void *data,
+                                        CUuserObject *object) {
+  CUDA_ENTER(stream->place);
+  CUgraph graph;
+  TRY(cuda_capture_get(stream, &graph, NULL, NULL));
   TRY(CUDA(UserObjectCreate, object, data, release, 1, CU_USER_OBJECT_NO_DESTRUCTOR_SYNC));
   const interop_status status = CUDA(GraphRetainUserObject, graph, *object, 1, CU_GRAPH_USER_OBJECT_MOVE);
   if (status != INTEROP_OK) cu.UserObjectRelease(*object, 1);

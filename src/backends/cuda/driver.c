@@ -38,12 +38,14 @@ interop_status cuda_load(void) {
 
 #define ENTRY(name, version) {"cu" #name, offsetof(struct cuda_symbols, name)},
   static const struct symbol required[] = {CUDA_REQUIRED(ENTRY){0}}, pools[] = {CUDA_POOLS(ENTRY){0}},
-                             sharing[] = {CUDA_SHARING(ENTRY){0}}, graphs[] = {CUDA_GRAPHS(ENTRY){0}},
-                             captures[] = {CUDA_CAPTURES(ENTRY){0}}, newer[] = {CUDA_NEWER(ENTRY){0}};
+                             sharing[] = {CUDA_SHARING(ENTRY){0}}, imports[] = {CUDA_IMPORTS(ENTRY){0}},
+                             graphs[] = {CUDA_GRAPHS(ENTRY){0}}, captures[] = {CUDA_CAPTURES(ENTRY){0}},
+                             newer[] = {CUDA_NEWER(ENTRY){0}};
   const char *missing = resolve(find, required, PINNED_VERSION);
   if (missing) return FAIL(INTEROP_ERROR_UNAVAILABLE, "the driver lacks %s", missing);
   cu.has_pools = !resolve(find, pools, PINNED_VERSION);
   cu.has_sharing = !resolve(find, sharing, PINNED_VERSION);
+  cu.has_imports = !resolve(find, imports, PINNED_VERSION);
   cu.has_graphs = !resolve(find, graphs, PINNED_VERSION);
   cu.reads_captures = !resolve(find, captures, PINNED_VERSION);
   (void)resolve(find, newer, 12040);
@@ -101,6 +103,10 @@ const struct backend cuda_backend = {
     .memory_describe = cuda_memory_describe,
     .memory_trim = cuda_memory_trim,
     .memory_export = cuda_memory_export,
+    .memory_import = cuda_memory_import,
+    .semaphore_import = cuda_semaphore_import,
+    .semaphore_enqueue = cuda_semaphore_enqueue,
+    .semaphore_destroy = cuda_semaphore_destroy,
     .host_pin = cuda_host_pin,
     .reaches_peer = cuda_reaches_peer,
     .write = cuda_write,
@@ -123,5 +129,6 @@ const struct backend cuda_backend = {
     .place_finish = cuda_place_finish,
     .graph_record = cuda_graph_record,
     .graph_launch = cuda_graph_launch,
+    .graph_add_to_capture = cuda_graph_add_to_capture,
     .graph_destroy = cuda_graph_destroy,
 };

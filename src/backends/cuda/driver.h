@@ -37,14 +37,18 @@
   X(MemGetAllocationGranularity, 10020) X(MemCreate, 10020) X(MemRelease, 10020) X(MemAddressReserve, 10020) \
   X(MemAddressFree, 10020) X(MemMap, 10020) X(MemUnmap, 10020) X(MemSetAccess, 10020) \
   X(MemExportToShareableHandle, 10020)
+#define CUDA_IMPORTS(X) \
+  X(ImportExternalMemory, 10000) X(ExternalMemoryGetMappedBuffer, 10000) X(DestroyExternalMemory, 10000) \
+  X(ImportExternalSemaphore, 10000) X(SignalExternalSemaphoresAsync, 10000) X(WaitExternalSemaphoresAsync, 10000) \
+  X(DestroyExternalSemaphore, 10000)
 #define CUDA_GRAPHS(X) \
   X(StreamBeginCapture, 10010) X(StreamEndCapture, 10000) X(GraphInstantiateWithFlags, 11040) X(GraphLaunch, 10000) \
   X(GraphDestroy, 10000) X(GraphExecDestroy, 10000) X(GraphCreate, 10000) X(GraphAddKernelNode, 12000) \
-  X(GraphAddMemcpyNode, 10000) X(GraphAddMemsetNode, 10000)
+  X(GraphAddMemcpyNode, 10000) X(GraphAddMemsetNode, 10000) X(GraphAddEmptyNode, 10000)
 #define CUDA_CAPTURES(X) \
   X(StreamGetCaptureInfo, 11030) X(UserObjectCreate, 11030) X(UserObjectRelease, 11030) \
   X(GraphRetainUserObject, 11030) X(GraphGetNodes, 10000) X(GraphNodeGetType, 10000) \
-  X(GraphMemAllocNodeGetParams, 11040)
+  X(GraphMemAllocNodeGetParams, 11040) X(StreamUpdateCaptureDependencies, 11030) X(GraphAddChildGraphNode, 10000)
 #define CUDA_NEWER(X) \
   X(FuncGetName, 12030) X(GraphAddDependencies, 12030) X(FuncGetParamInfo, 12040) X(StreamGetGreenCtx, 12040)
 /* clang-format on */
@@ -54,6 +58,7 @@ struct cuda_symbols {
   CUDA_REQUIRED(DECLARE)
   CUDA_POOLS(DECLARE)
   CUDA_SHARING(DECLARE)
+  CUDA_IMPORTS(DECLARE)
   CUDA_GRAPHS(DECLARE)
   CUDA_CAPTURES(DECLARE)
 #undef DECLARE
@@ -63,7 +68,7 @@ struct cuda_symbols {
   CUresult (*GraphAddDependencies)(CUgraph, const CUgraphNode *, const CUgraphNode *, const void *edges, size_t);
   CUresult (*StreamGetGreenCtx)(CUstream, void **);
   int version; /* 12040 for CUDA 12.4 */
-  bool has_pools, has_sharing, has_graphs, reads_captures;
+  bool has_pools, has_sharing, has_imports, has_graphs, reads_captures;
   bool records_overlap;                /* graphs can hold launches that start early */
   _Atomic(uintptr_t) last_slow_stream; /* CU_STREAM_LEGACY, or UINTPTR_MAX once calls are careful (scope.h) */
 };
@@ -175,6 +180,12 @@ void cuda_memory_trim(struct place *place);
 interop_status cuda_memory_export(const struct memory *memory, int *descriptor, size_t *exported_size);
 bool cuda_host_pin(struct place *place, void *host, size_t size, bool pin);
 
+interop_status cuda_memory_import(struct memory *memory, const interop_external_memory *external);
+interop_status cuda_semaphore_import(struct semaphore *semaphore, int descriptor);
+interop_status cuda_semaphore_enqueue(struct stream *stream, const struct semaphore *semaphore, uint64_t value,
+                                      bool signals);
+void cuda_semaphore_destroy(struct semaphore *semaphore);
+
 interop_status cuda_write(struct stream *stream, struct span to, const void *from, size_t size);
 interop_status cuda_read(struct stream *stream, void *to, struct span from, size_t size);
 interop_status cuda_copy(struct stream *stream, struct span to, struct span from, size_t size);
@@ -215,11 +226,21 @@ interop_status cuda_function_create(struct function *function, const char *name)
 interop_status cuda_function_describe(struct function *function);
 
 bool cuda_stream_is_capturing(const struct stream *stream);
+/* Fails unless the stream's capture is in good order. `ends` gets the nodes that its next work would follow. */
+interop_status cuda_capture_get(const struct stream *stream, CUgraph *graph, const CUgraphNode **ends, size_t *count);
 interop_status cuda_capture_hold(struct stream *stream, void (*release)(void *data), void *data);
 /* Leaves `allocation` alone unless the stream's capture has allocated the address. Needs the context. */
 interop_status cuda_capture_find_allocation(const struct stream *stream, CUdeviceptr address,
                                             CUDA_MEM_ALLOC_NODE_PARAMS *allocation);
 
+struct cuda_graph {
+  CUgraph graph;
+  CUgraphExec executable;
+  bool owned;
+};
+
+/* Takes the graph over only if it succeeds. */
+interop_status cuda_graph_instantiate(const struct place *place, CUgraph graph, bool owned, struct cuda_graph **made);
 interop_status cuda_graph_record(struct stream *stream, const struct recording *recording, void **graph);
 /* What commands call instead of the driver while cuda_stream_is_building. */
 interop_status cuda_graph_add_launch(struct stream *stream, const CUlaunchConfig *config, CUfunction function,
@@ -227,6 +248,7 @@ interop_status cuda_graph_add_launch(struct stream *stream, const CUlaunchConfig
 interop_status cuda_graph_add_copy(struct stream *stream, const CUDA_MEMCPY3D *copy);
 interop_status cuda_graph_add_set(struct stream *stream, const CUDA_MEMSET_NODE_PARAMS *set);
 interop_status cuda_graph_launch(struct stream *stream, void *graph);
+interop_status cuda_graph_add_to_capture(struct stream *stream, void *graph);
 void cuda_graph_destroy(struct place *place, void *graph);
 
 #endif

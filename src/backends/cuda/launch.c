@@ -58,6 +58,7 @@ static inline __attribute__((always_inline)) interop_status
 launch_with(struct stream *stream, const struct launch *launch, void **parameters, void **extra, size_t local_size) {
   size_t grid[3];
   TRY(count_groups(stream->place, launch, grid));
+  /* Never in a user's capture, where it would change the graph's edges. */
   static CUlaunchAttribute start_early = {.id = CU_LAUNCH_ATTRIBUTE_PROGRAMMATIC_STREAM_SERIALIZATION,
                                           .value.programmaticStreamSerializationAllowed = 1};
   const CUlaunchConfig config = {.gridDimX = (unsigned)grid[0],
@@ -69,7 +70,8 @@ launch_with(struct stream *stream, const struct launch *launch, void **parameter
                                  .sharedMemBytes = (unsigned)local_size,
                                  .hStream = stream->native,
                                  .attrs = &start_early,
-                                 .numAttrs = launch->follows_launch && launch->function->awaits_predecessor};
+                                 .numAttrs = (launch->is_uncaptured | launch->follows_launch) &
+                                             launch->function->awaits_predecessor};
   /* A launch that is refused would spoil a capture. */
   if (LIKELY(launch->is_uncaptured))
     CUDA_TRY_DIRECTLY(stream, LaunchKernelEx, &config, launch->native, parameters, extra);

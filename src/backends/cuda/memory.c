@@ -157,6 +157,7 @@ void cuda_memory_free(struct memory *memory, struct stream *stream) {
     cu.MemRelease(memory->detail);
   } else {
     cu.MemFree(address);
+    if (memory->kind == MEMORY_IMPORTED) cu.DestroyExternalMemory(cuda_pointer(memory->detail));
   }
 }
 

@@ -1,17 +1,11 @@
-#include "backends/opencl/driver.h"
+#include "backends/opencl/enqueue.h"
+#include "backends/opencl/pointer.h"
 
 #include <string.h>
 
 enum { SEED_SIZE = 4096, INLINE_WRITE = 64 << 10, RELAY_SIZE = 32 << 20 };
 
-/* On an out-of-order queue, barriers keep the command after raw work and before it. */
-#define ENQUEUE(stream, name, ...)                                                                                     \
-  (LIKELY(!((stream)->flags & OPENCL_OUT_OF_ORDER)) ? ENQUEUE_BARE(stream, name, __VA_ARGS__)                          \
-   : open_command(stream) != INTEROP_OK             ? INTEROP_ERROR_DRIVER                                             \
-                                                    : close_command(stream, ENQUEUE_BARE(stream, name, __VA_ARGS__)))
-#define ENQUEUE_BARE(stream, name, ...) OPENCL(Enqueue##name, (stream)->native, __VA_ARGS__, 0, NULL, NULL)
-
-static interop_status open_command(struct stream *stream) {
+interop_status opencl_open_command(struct stream *stream) {
   lock_take(stream->state);
   const interop_status status = OPENCL(EnqueueBarrierWithWaitList, stream->native, 0, NULL, NULL);
   if (status != INTEROP_OK) lock_drop(stream->state);
@@ -19,7 +13,7 @@ static interop_status open_command(struct stream *stream) {
 }
 
 /* The command runs whatever becomes of its barrier. If that is refused twice, only a wait keeps raw work behind it. */
-static interop_status close_command(struct stream *stream, interop_status status) {
+interop_status opencl_close_command(struct stream *stream, interop_status status) {
   cl_int code = status == INTEROP_OK ? cl.EnqueueBarrierWithWaitList(stream->native, 0, NULL, NULL) : CL_SUCCESS;
   if (code != CL_SUCCESS) code = cl.EnqueueBarrierWithWaitList(stream->native, 0, NULL, NULL);
   if (code != CL_SUCCESS) code = cl.Finish(stream->native);
@@ -31,14 +25,20 @@ static interop_status close_command(struct stream *stream, interop_status status
 }
 
 static interop_status write_directly(struct stream *stream, struct span to, const void *from, size_t size) {
+  if (to.memory->address_kind) return pointer_copy(stream, to.memory->address_kind, pointer_of(to), from, size);
   return ENQUEUE(stream, WriteBuffer, to.memory->native, CL_FALSE, to.offset, size, from);
 }
 
 static interop_status read_directly(struct stream *stream, void *to, struct span from, size_t size) {
+  if (from.memory->address_kind) return pointer_copy(stream, from.memory->address_kind, to, pointer_of(from), size);
   return ENQUEUE(stream, ReadBuffer, from.memory->native, CL_FALSE, from.offset, size, to);
 }
 
 interop_status opencl_copy(struct stream *stream, struct span to, struct span from, size_t size) {
+  const uint32_t kind = to.memory->address_kind;
+  if (UNLIKELY(kind != from.memory->address_kind))
+    return copier_copy(stream, to, from, &(struct box){.width = size, .rows = 1, .slices = 1});
+  if (kind) return pointer_copy(stream, kind, pointer_of(to), pointer_of(from), size);
   return ENQUEUE(stream, CopyBuffer, from.memory->native, to.memory->native, from.offset, to.offset, size);
 }
 
@@ -78,6 +78,7 @@ static interop_status copy_box_directly(struct stream *stream, struct span to, s
 
 /* Within one buffer, OpenCL takes only equal pitches, and drivers see overlaps where there are none. */
 interop_status opencl_copy_box(struct stream *stream, struct span to, struct span from, const struct box *box) {
+  if (to.memory->address_kind || from.memory->address_kind) return copier_copy(stream, to, from, box);
   if (to.memory != from.memory) return copy_box_directly(stream, to, from, box);
   const bool is_alike = box->to.row == box->from.row && (box->slices == 1 || box->to.slice == box->from.slice);
   if (is_alike && QUIETLY(copy_box_directly(stream, to, from, box)) == INTEROP_OK) return INTEROP_OK;
@@ -151,8 +152,10 @@ static interop_status fill_by_copies(struct stream *stream, struct span to, size
 
 interop_status opencl_fill(struct stream *stream, struct span to, size_t size, const void *pattern, size_t pattern_size,
                            bool *in_parts) {
-  *in_parts = pattern_size & (pattern_size - 1) || to.offset % pattern_size != 0;
+  const uintptr_t start = to.memory->address_kind ? (uintptr_t)pointer_of(to) : to.offset;
+  *in_parts = pattern_size & (pattern_size - 1) || start % pattern_size != 0;
   if (*in_parts) return fill_by_copies(stream, to, size, pattern, pattern_size);
+  if (to.memory->address_kind) return pointer_fill(stream, to, size, pattern, pattern_size);
   return ENQUEUE(stream, FillBuffer, to.memory->native, pattern, pattern_size, to.offset, size);
 }
 
@@ -160,15 +163,22 @@ __attribute__((cold)) static interop_status refuse_argument(const interop_arg *a
   const interop_status status = opencl_check("clSetKernelArg", code);
   return FAIL_NATIVE(status, INTEROP_BACKEND_OPENCL, code,
                      "args[%u], of size %zu, doesn't suit that argument of the kernel: %s", index,
-                     arg->kind == INTEROP_ARG_BUFFER ? sizeof(cl_mem) : arg->size, interop_last_error()->message);
+                     arg->kind == INTEROP_ARG_VALUE || arg->kind == INTEROP_ARG_LOCAL ? arg->size : sizeof(cl_mem),
+                     interop_last_error()->message);
 }
 
-static ALWAYS_INLINE interop_status set_arguments(const struct launch *launch) {
+static cl_int set_other_argument(const struct place *place, cl_kernel kernel, cl_uint index, const interop_arg *arg) {
+  if (LIKELY(arg->kind < FIRST_ADDRESS_KIND)) return cl.SetKernelArg(kernel, index, arg->size, arg->data);
+  if (arg->kind == OPENCL_SVM) return cl.SetKernelArgSVMPointer(kernel, index, arg->data);
+  return opencl_device_of(place)->usm.set_argument(kernel, index, arg->data);
+}
+
+static ALWAYS_INLINE interop_status set_arguments(const struct place *place, const struct launch *launch) {
   const interop_arg *arg = launch->args;
   for (cl_uint i = 0, count = (cl_uint)launch->count; i < count; i++, arg++) {
     const cl_int code = LIKELY(arg->kind == INTEROP_ARG_BUFFER)
                             ? cl.SetKernelArg(launch->native, i, sizeof(cl_mem), &arg->data)
-                            : cl.SetKernelArg(launch->native, i, arg->size, arg->data);
+                            : set_other_argument(place, launch->native, i, arg);
     if (UNLIKELY(code != CL_SUCCESS)) return refuse_argument(arg, i, code);
   }
   return INTEROP_OK;
@@ -176,7 +186,7 @@ static ALWAYS_INLINE interop_status set_arguments(const struct launch *launch) {
 
 HOT interop_status opencl_launch(struct stream *stream, const struct launch *launch) {
   lock_take(launch->function->handle_lock);
-  interop_status status = set_arguments(launch);
+  interop_status status = set_arguments(stream->place, launch);
   if (status == INTEROP_OK)
     status = ENQUEUE(stream, NDRangeKernel, launch->native, launch->dimensions, NULL, launch->global,
                      launch->group[0] ? launch->group : NULL);
@@ -185,9 +195,8 @@ HOT interop_status opencl_launch(struct stream *stream, const struct launch *lau
 }
 
 interop_status opencl_launch_check(const struct place *place, const struct launch *launch) {
-  (void)place;
   lock_take(launch->function->handle_lock);
-  const interop_status status = set_arguments(launch);
+  const interop_status status = set_arguments(place, launch);
   lock_drop(launch->function->handle_lock);
   return status;
 }

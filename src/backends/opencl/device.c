@@ -75,6 +75,46 @@ static size_t largest_subgroup(const interop_device *device, const char *extensi
   return largest > 0 ? largest : device->info.max_group_size;
 }
 
+static bool find_function(const interop_device *device, const char *name, void *function) {
+  void *address = cl.GetExtensionFunctionAddressForPlatform(device->platform->native, name);
+  memcpy(function, &address, sizeof address);
+  return address != NULL;
+}
+
+static void read_sharing(interop_device *device, const char *extensions) {
+  struct opencl_device *state = device->state;
+  device->imports_memory = cl.CreateBufferWithProperties && has_word(extensions, "cl_khr_external_memory_opaque_fd") &&
+                           find_function(device, "clEnqueueAcquireExternalMemObjectsKHR", &state->acquire) &&
+                           find_function(device, "clEnqueueReleaseExternalMemObjectsKHR", &state->release);
+  state->has_semaphores = has_word(extensions, "cl_khr_external_semaphore_opaque_fd") &&
+                          find_function(device, "clCreateSemaphoreWithPropertiesKHR", &state->semaphores.create) &&
+                          find_function(device, "clReleaseSemaphoreKHR", &state->semaphores.release) &&
+                          find_function(device, "clEnqueueWaitSemaphoresKHR", &state->semaphores.wait) &&
+                          find_function(device, "clEnqueueSignalSemaphoresKHR", &state->semaphores.signal);
+}
+
+/* New memory is USM where there is a choice, as SYCL and OpenMP know no other. Older drivers refuse the questions in
+ * many ways, and then pointers are refused, which hides nothing. */
+static void read_addresses(interop_device *device, const char *extensions) {
+  struct opencl_device *state = device->state;
+  cl_bitfield svm = 0, usm = 0, shared = 0;
+  (void)QUERY(device->native, CL_DEVICE_SVM_CAPABILITIES, svm);
+  if (has_word(extensions, "cl_intel_unified_shared_memory")) {
+    (void)QUERY(device->native, CL_DEVICE_DEVICE_MEM_CAPABILITIES_INTEL, usm);
+    (void)QUERY(device->native, CL_DEVICE_SINGLE_DEVICE_SHARED_MEM_CAPABILITIES_INTEL, shared);
+  }
+  state->has_svm = svm && cl.EnqueueSVMMigrateMem; /* the newest of the loader's functions for it */
+  state->usm.is_concurrent = shared & CL_UNIFIED_SHARED_MEMORY_CONCURRENT_ACCESS_INTEL;
+  const bool has_usm = usm && find_function(device, "clDeviceMemAllocINTEL", &state->usm.allocate) &&
+                       find_function(device, "clMemFreeINTEL", &state->usm.free) &&
+                       find_function(device, "clGetMemAllocInfoINTEL", &state->usm.describe) &&
+                       find_function(device, "clSetKernelArgMemPointerINTEL", &state->usm.set_argument) &&
+                       find_function(device, "clEnqueueMemcpyINTEL", &state->usm.copy) &&
+                       find_function(device, "clEnqueueMemFillINTEL", &state->usm.fill);
+  device->address_kind = has_usm ? OPENCL_USM : state->has_svm ? OPENCL_SVM : 0;
+  device->confines_addresses = has_usm;
+}
+
 static interop_status read_features(interop_device *device, const struct texts *texts) {
   cl_device_id native = device->native;
   struct opencl_device *state = device->state;
@@ -101,26 +141,20 @@ static interop_status read_features(interop_device *device, const struct texts *
   state->rounds_correctly = floats & CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT;
   state->has_priorities = cl.CreateCommandQueueWithProperties && has_word(texts->extensions, "cl_khr_priority_hints");
   state->takes_spirv = cl.CreateProgramWithIL && texts->languages && strstr(texts->languages, "SPIR-V");
-
-  if (!cl.CreateBufferWithProperties || !has_word(texts->extensions, "cl_khr_external_memory_opaque_fd"))
-    return INTEROP_OK;
-  void *acquire =
-      cl.GetExtensionFunctionAddressForPlatform(device->platform->native, "clEnqueueAcquireExternalMemObjectsKHR");
-  void *release =
-      cl.GetExtensionFunctionAddressForPlatform(device->platform->native, "clEnqueueReleaseExternalMemObjectsKHR");
-  memcpy(&state->acquire, &acquire, sizeof acquire);
-  memcpy(&state->release, &release, sizeof release);
-  device->imports_memory = acquire && release;
+  read_sharing(device, texts->extensions);
+  read_addresses(device, texts->extensions);
   return INTEROP_OK;
 }
 
-static void read_compiler_faults(interop_device *device, const char *version) {
+static void read_faults(interop_device *device, const char *version) {
   struct opencl_device *state = device->state;
   const bool is_oclgrind = strcmp(device->platform->name, "Oclgrind") == 0;
   state->unnumbered_source = is_oclgrind ? "input.cl:" : "<kernel>:";
   state->trips_on_restrict = is_oclgrind; /* in a function that is inlined, as the body of a portable kernel is */
-  /* PoCL 3.1 finds no header in a folder that -I names in quotes, and crashes on a rectangle in a sub-buffer. */
-  state->misreads_quoted_folders = state->lacks_rows_in_sub_buffers = is_pocl(device) && strtol(version, NULL, 10) < 7;
+  /* PoCL 3.1 finds no header in a folder that -I names in quotes, crashes on a rectangle in a sub-buffer, and doesn't
+   * recognize an address inside SVM. */
+  state->misreads_quoted_folders = state->lacks_rows_in_sub_buffers = state->knows_only_svm_starts =
+      is_pocl(device) && strtol(version, NULL, 10) < 7;
 }
 
 static interop_status read_limits(interop_device *device) {
@@ -167,11 +201,11 @@ static interop_status read_device(interop_device *device, struct texts *texts) {
   (void)snprintf(device->vendor, sizeof device->vendor, "%s", texts->vendor);
   (void)snprintf(device->driver_version, sizeof device->driver_version, "%s", texts->driver_version);
   read_identity(device, texts->extensions);
-  read_compiler_faults(device, texts->driver_version);
+  read_faults(device, texts->driver_version);
   return read_features(device, texts);
 }
 
-static interop_status describe(interop_device *device) {
+interop_status opencl_device_describe(interop_device *device) {
   struct texts texts = {0};
   const interop_status status = read_device(device, &texts);
   free(texts.name);
@@ -212,7 +246,7 @@ interop_status opencl_discover(interop_device **devices, size_t *count) {
     if (status != INTEROP_OK) continue;
     for (cl_uint j = 0; j < id_count && total < MAX_DEVICES && j < MAX_DEVICES; j++) {
       found[total] = (interop_device){.platform = &platforms[i], .native = ids[j], .state = &states[total]};
-      total += (status = describe(&found[total])) == INTEROP_OK;
+      total += (status = opencl_device_describe(&found[total])) == INTEROP_OK;
     }
   }
   if (total == 0)

@@ -1,6 +1,5 @@
 /* The ICD loader's symbols, its errors, and the backend's table. */
-#include "backends/opencl/driver.h"
-
+#include "backends/opencl/pointer.h"
 #include "base/process.h"
 
 struct opencl_symbols cl;
@@ -95,6 +94,7 @@ const struct backend opencl_backend = {
     .memory_free = opencl_memory_free,
     .memory_describe = opencl_memory_describe,
     .memory_retain = opencl_memory_retain,
+    .address_describe = opencl_address_describe,
     .memory_slice = opencl_memory_slice,
     .slice_destroy = opencl_slice_destroy,
     .memory_import = opencl_memory_import,
@@ -103,6 +103,9 @@ const struct backend opencl_backend = {
     .memory_unmap = opencl_memory_unmap,
     .memory_allocate_on_host = opencl_memory_allocate_on_host,
     .memory_is_retained = opencl_memory_is_retained,
+    .semaphore_import = opencl_semaphore_import,
+    .semaphore_enqueue = opencl_semaphore_enqueue,
+    .semaphore_destroy = opencl_semaphore_destroy,
     .write = opencl_write,
     .read = opencl_read,
     .copy = opencl_copy,

@@ -14,7 +14,7 @@
 /* clang-format off */
 #define OPENCL_REQUIRED(X) \
   X(GetPlatformIDs) X(GetPlatformInfo) X(GetDeviceIDs) X(GetDeviceInfo) X(GetExtensionFunctionAddressForPlatform) \
-  X(CreateContext) X(RetainContext) X(ReleaseContext) X(GetContextInfo) \
+  X(RetainDevice) X(CreateContext) X(RetainContext) X(ReleaseContext) X(GetContextInfo) \
   X(CreateCommandQueue) X(RetainCommandQueue) X(ReleaseCommandQueue) X(GetCommandQueueInfo) X(Flush) X(Finish) \
   X(EnqueueMarkerWithWaitList) X(EnqueueBarrierWithWaitList) \
   X(RetainEvent) X(ReleaseEvent) X(GetEventInfo) X(GetEventProfilingInfo) X(WaitForEvents) \
@@ -26,7 +26,9 @@
   X(GetProgramInfo) X(GetProgramBuildInfo) \
   X(CreateKernel) X(RetainKernel) X(ReleaseKernel) X(SetKernelArg) \
   X(GetKernelInfo) X(GetKernelArgInfo) X(GetKernelWorkGroupInfo)
-#define OPENCL_OPTIONAL(X) X(CreateCommandQueueWithProperties) X(CreateProgramWithIL) X(CreateBufferWithProperties)
+#define OPENCL_OPTIONAL(X) X(CreateCommandQueueWithProperties) X(CreateProgramWithIL) X(CreateBufferWithProperties) \
+  X(SVMAlloc) X(SVMFree) X(SetKernelArgSVMPointer) X(EnqueueSVMMemcpy) X(EnqueueSVMMemFill) X(EnqueueSVMMap) \
+  X(EnqueueSVMUnmap) X(EnqueueSVMMigrateMem)
 /* clang-format on */
 
 struct opencl_symbols {
@@ -40,19 +42,39 @@ extern __attribute__((visibility("hidden"))) struct opencl_symbols cl;
 typedef cl_int(CL_API_CALL *opencl_hand_over)(cl_command_queue, cl_uint, const cl_mem *, cl_uint, const cl_event *,
                                               cl_event *);
 
+typedef cl_int(CL_API_CALL *opencl_semaphore_command)(cl_command_queue, cl_uint, void *const *, const cl_ulong *,
+                                                      cl_uint, const cl_event *, cl_event *);
+
+enum { OPENCL_SVM = FIRST_ADDRESS_KIND, OPENCL_USM };
+
 /* A device's `state`. */
 struct opencl_device {
   bool has_priorities, takes_spirv, rounds_correctly, blocks_on_pageable, stays_acquired, misreads_quoted_folders,
-      lacks_rows_in_sub_buffers, trips_on_restrict, has_fragile_unordered_queues;
+      lacks_rows_in_sub_buffers, trips_on_restrict, has_fragile_unordered_queues, has_svm, knows_only_svm_starts,
+      has_semaphores;
   const char *unnumbered_source; /* what starts a line number in the log if the compiler ignored #line */
   opencl_hand_over acquire, release;
+  struct {
+    __typeof__(clDeviceMemAllocINTEL) *allocate;
+    __typeof__(clMemFreeINTEL) *free;
+    __typeof__(clGetMemAllocInfoINTEL) *describe;
+    __typeof__(clSetKernelArgMemPointerINTEL) *set_argument;
+    __typeof__(clEnqueueMemcpyINTEL) *copy;
+    __typeof__(clEnqueueMemFillINTEL) *fill;
+    bool is_concurrent; /* the host may touch shared allocations while kernels run */
+  } usm;
+  struct {
+    void *(CL_API_CALL *create)(cl_context, const cl_ulong *, cl_int *);
+    cl_int(CL_API_CALL *release)(void *);
+    opencl_semaphore_command wait, signal;
+  } semaphores;
 };
 
 static inline const struct opencl_device *opencl_device_of(const struct place *place) { return place->device->state; }
 
 /* `detail` has the cl_mem_flags of adopted memory. It counts the acquisitions of imported memory. */
 static inline bool opencl_memory_has_flag(const struct memory *memory, cl_mem_flags flags) {
-  return memory->kind == MEMORY_DEVICE && memory->detail & flags;
+  return memory->kind == MEMORY_DEVICE && !memory->address_kind && memory->detail & flags;
 }
 
 /* An out-of-order stream's `state` is the lock of its handle, which every enqueue takes, since Intel's CPU runtime
@@ -89,6 +111,13 @@ interop_status opencl_check_allocation(const char *call, cl_int code);
 
 interop_status opencl_load(void);
 interop_status opencl_discover(interop_device **devices, size_t *count);
+/* For a device whose platform, native and state are set. */
+interop_status opencl_device_describe(interop_device *device);
+/* The device itself, unless it is a sub-device. */
+cl_device_id opencl_find_whole(cl_device_id device);
+/* Gives the one object of a sub-device. `name` completes a new one before any other thread can see it. */
+typedef void part_namer(interop_device *part, interop_device *whole);
+interop_status opencl_find_part(interop_device *whole, cl_device_id native, part_namer *name, interop_device **device);
 
 interop_status opencl_context_create(struct place *places, size_t count);
 interop_status opencl_require_owner(const struct place *place, cl_context owner);
@@ -127,9 +156,13 @@ void opencl_memory_retain(void *native);
 void opencl_memory_free(struct memory *memory, struct stream *stream);
 interop_status opencl_memory_slice(struct span span, size_t size, void **slice);
 void opencl_slice_destroy(void *slice);
-interop_status opencl_memory_import(struct memory *memory, int descriptor, size_t exported_size);
+interop_status opencl_memory_import(struct memory *memory, const interop_external_memory *external);
 interop_status opencl_memory_hand_over(struct stream *stream, const struct memory *memory, bool acquire);
 bool opencl_memory_is_retained(void *native);
+interop_status opencl_semaphore_import(struct semaphore *semaphore, int descriptor);
+interop_status opencl_semaphore_enqueue(struct stream *stream, const struct semaphore *semaphore, uint64_t value,
+                                        bool signals);
+void opencl_semaphore_destroy(struct semaphore *semaphore);
 
 interop_status opencl_write(struct stream *stream, struct span to, const void *from, size_t size);
 interop_status opencl_read(struct stream *stream, void *to, struct span from, size_t size);

@@ -1,4 +1,4 @@
-#include "backends/opencl/driver.h"
+#include "backends/opencl/pointer.h"
 
 #include <stdlib.h>
 #include <unistd.h>
@@ -20,6 +20,7 @@ interop_status opencl_memory_map(struct stream *stream, struct span span, size_t
   const cl_map_flags flags = access == INTEROP_WRITE  ? CL_MAP_WRITE_INVALIDATE_REGION
                              : access == INTEROP_READ ? CL_MAP_READ
                                                       : CL_MAP_READ | CL_MAP_WRITE;
+  if (span.memory->address_kind) return pointer_map(stream, span, size, flags, host);
   cl_int code;
   *host =
       cl.EnqueueMapBuffer(stream->native, span.memory->native, CL_TRUE, flags, span.offset, size, 0, NULL, NULL, &code);
@@ -27,7 +28,8 @@ interop_status opencl_memory_map(struct stream *stream, struct span span, size_t
 }
 
 interop_status opencl_memory_unmap(struct stream *stream, const struct memory *memory, void *host) {
-  TRY(OPENCL(EnqueueUnmapMemObject, stream->native, memory->native, host, 0, NULL, NULL));
+  if (memory->address_kind == OPENCL_SVM) TRY(OPENCL(EnqueueSVMUnmap, stream->native, host, 0, NULL, NULL));
+  if (!memory->address_kind) TRY(OPENCL(EnqueueUnmapMemObject, stream->native, memory->native, host, 0, NULL, NULL));
   return opencl_stream_finish(stream);
 }
 
@@ -55,11 +57,14 @@ interop_status opencl_memory_allocate(struct memory *memory, struct stream *stre
   const bool on_host = memory->kind == MEMORY_PINNED || memory->kind == MEMORY_STAGING;
   /* A driver that allocates at first use would accept any size here, and fail some later command. */
   cl_int code = CL_INVALID_BUFFER_SIZE;
-  if (on_host || memory->size <= memory->place->device->info.memory_size)
+  if (memory->address_kind)
+    code = pointer_allocate(memory);
+  else if (on_host || memory->size <= memory->place->device->info.memory_size)
     memory->native = cl.CreateBuffer(memory->place->native, CL_MEM_READ_WRITE | (on_host ? CL_MEM_ALLOC_HOST_PTR : 0),
                                      memory->size, NULL, &code);
   if (code != CL_SUCCESS) {
-    const interop_status status = opencl_check_allocation("clCreateBuffer", code);
+    const interop_status status =
+        opencl_check_allocation(memory->address_kind ? "allocating a pointer" : "clCreateBuffer", code);
     return FAIL_NATIVE(status, INTEROP_BACKEND_OPENCL, code, "can't allocate %zu bytes on %s: %s", memory->size,
                        memory->place->device->selector, interop_last_error()->message);
   }
@@ -115,7 +120,9 @@ void opencl_memory_free(struct memory *memory, struct stream *stream) {
   if (memory->kind == MEMORY_STAGING) (void)map_staging(memory, false);
   if (memory->kind == MEMORY_IMPORTED && release_acquired(memory) != INTEROP_OK) (void)release_acquired(memory);
   error_unmute();
-  if (memory->kind == MEMORY_IMPORTED)
+  if (memory->address_kind)
+    pointer_free(memory);
+  else if (memory->kind == MEMORY_IMPORTED)
     release_listed(memory->native);
   else
     cl.ReleaseMemObject(memory->native);
@@ -141,15 +148,18 @@ interop_status opencl_memory_slice(struct span span, size_t size, void **slice) 
 
 void opencl_slice_destroy(void *slice) { release_listed(slice); }
 
-interop_status opencl_memory_import(struct memory *memory, int descriptor, size_t exported_size) {
+interop_status opencl_memory_import(struct memory *memory, const interop_external_memory *external) {
+  if (!memory->place->device->imports_memory)
+    return FAIL_NATIVE(INTEROP_ERROR_UNSUPPORTED, INTEROP_BACKEND_OPENCL, 0,
+                       "the driver of %s lacks cl_khr_external_memory_opaque_fd", memory->place->device->selector);
   const cl_mem_properties properties[] = {
-      EXTERNAL_OPAQUE_FD,       (cl_mem_properties)descriptor,
+      EXTERNAL_OPAQUE_FD,       (cl_mem_properties)external->descriptor,
       EXTERNAL_DEVICE_LIST,     (cl_mem_properties)(uintptr_t)memory->place->device->native,
       EXTERNAL_DEVICE_LIST_END, 0};
   cl_int code;
   lock_take(&lists_lock);
-  memory->native =
-      cl.CreateBufferWithProperties(memory->place->native, properties, CL_MEM_READ_WRITE, exported_size, NULL, &code);
+  memory->native = cl.CreateBufferWithProperties(memory->place->native, properties, CL_MEM_READ_WRITE,
+                                                 external->allocation_size, NULL, &code);
   lock_drop(&lists_lock);
   return opencl_check_allocation("clCreateBufferWithProperties", code);
 }

@@ -1,6 +1,5 @@
 /* Contexts, queues and events. Each holds one reference to its handle, whether borrowed or owned. */
-#include "backends/opencl/driver.h"
-
+#include "backends/opencl/pointer.h"
 #include "base/handle_lock.h"
 
 #include <stdlib.h>
@@ -22,7 +21,8 @@ interop_status opencl_context_create(struct place *places, size_t count) {
 }
 
 void opencl_context_destroy(struct place *places, size_t count, bool owned) {
-  (void)count, (void)owned;
+  (void)owned;
+  for (size_t i = 0; i < count; i++) copier_destroy(&places[i]);
   cl.ReleaseContext(places->native);
 }
 

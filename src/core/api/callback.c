@@ -17,13 +17,6 @@ __attribute__((noinline)) static interop_status clean_up(interop_status status, 
   return status;
 }
 
-static ALWAYS_INLINE interop_status check_buffer(const struct command *command, enum command_kind kind,
-                                                 const interop_arg *arg) {
-  REQUIRE(arg->kind == INTEROP_ARG_BUFFER, "buffers[%zu] has kind %u, and is not a buffer",
-          (size_t)(arg - command->args), arg->kind);
-  return command_check_buffer(command, kind, arg, NULL);
-}
-
 static ALWAYS_INLINE interop_status submit(interop_queue *queue, enum command_kind kind,
                                            const interop_callback *callback, size_t count, const interop_arg *buffers) {
   struct command command;
@@ -34,7 +27,7 @@ static ALWAYS_INLINE interop_status submit(interop_queue *queue, enum command_ki
   struct submission submission;
   TRY(submission_begin(&submission, queue, kind));
   for (size_t i = 0; i < count; i++) {
-    const interop_status status = check_buffer(&command, kind, &buffers[i]);
+    const interop_status status = command_check_declared(&command, kind, &buffers[i]);
     if (UNLIKELY(status != INTEROP_OK)) return submission_abandon(&submission, status);
     (void)submission_add(&submission, &command, kind, &buffers[i], buffer_of(&buffers[i]), buffers[i].access, NULL);
   }

@@ -1,43 +1,74 @@
 #include "base/settings.h"
+#include "core/api/native.h"
+#include "core/memory/name.h"
+#include "core/submit/branches.h"
 #include "core/submit/recording.h"
 #include "core/submit/submit.h"
 #include "core/timeline/await.h"
 
 #include <stdlib.h>
 
-static interop_status begin_recording(interop_queue *queue) {
+static interop_status begin_recording(interop_queue *queue, uint32_t flags) {
   REQUIRE_NOT_NULL(queue);
+  REQUIRE(!(flags & ~(uint32_t)INTEROP_RECORD_BY_BUFFERS), "flags 0x%x has an unknown flag", flags);
   TRY(require_may_wait());
-  return UNDER_LOCK(&queue->lock, recording_begin(queue));
+  return UNDER_LOCK(&queue->lock, recording_begin(queue, flags & INTEROP_RECORD_BY_BUFFERS));
 }
 
-interop_status interop_queue_begin_recording(interop_queue *queue) { return PUBLIC_CALL(begin_recording(queue)); }
+interop_status interop_queue_begin_recording(interop_queue *queue) { return PUBLIC_CALL(begin_recording(queue, 0)); }
+
+interop_status interop_queue_begin_recording_with(interop_queue *queue, uint32_t flags) {
+  return PUBLIC_CALL(begin_recording(queue, flags));
+}
 
 bool interop_queue_is_recording(const interop_queue *queue) { return queue && queue->recording.is_on; }
 
 struct listing {
   interop_queue *queue;
-  const interop_graph *graph;
+  struct command **commands;
+  struct graph_step *steps;
 };
 
-static interop_status issue_listing(void *data) {
+static interop_status issue_listed(void *data, size_t number) {
   const struct listing *listing = data;
-  return issue_list(listing->queue, listing->graph);
+  const struct graph_step *step = &listing->steps[number];
+  bool follows_launch = step->count > 0;
+  for (size_t i = 0; i < step->count; i++) {
+    const struct command *before = listing->commands[step->after[i]];
+    follows_launch &= before->kind == COMMAND_LAUNCH && !before->launch.is_empty;
+  }
+  return issue_recorded(listing->queue, listing->commands[number], false, follows_launch);
 }
 
 /* On the queue's own stream, because that is the one that callbacks' vendor handles are bound to. A thread that began
  * to wait for it before the recording may still be in the driver, which takes no capture of that stream meanwhile. */
+static interop_status record_listing(interop_graph *graph, struct listing *listing) {
+  interop_queue *queue = listing->queue;
+  if (!listing->commands || !listing->steps) return FAIL_NO_MEMORY();
+  struct recording recording = {.steps = listing->steps,
+                                .issue = issue_listed,
+                                .data = listing,
+                                .has_branches = queue->recording.is_by_buffers,
+                                .has_callbacks = graph->has_callbacks,
+                                .may_capture = atomic_load(&queue->timeline.finishers) == 0};
+  for (struct command *command = graph->commands.first; command; command = command->next)
+    listing->commands[recording.count++] = command;
+  TRY(branches_find(listing->commands, recording.count, recording.has_branches, listing->steps));
+  return queue_backend(queue)->graph_record(&queue->stream, &recording, &graph->native);
+}
+
 static interop_status make_native(interop_queue *queue, interop_graph *graph) {
   assert(lock_is_held(&queue->lock));
-  const struct backend *backend = queue_backend(queue);
-  for (const struct command *command = graph->commands.first; command; command = command->next)
+  size_t count = 0;
+  for (const struct command *command = graph->commands.first; command; command = command->next, count++)
     graph->blocks |= transfer_would_block(queue, command, command->kind);
-  if (!backend->graph_record || !feature_is_enabled(FEATURE_GRAPHS) || !graph->commands.first) return INTEROP_OK;
-  const struct recording recording = {.issue = issue_listing,
-                                      .data = &(struct listing){queue, graph},
-                                      .has_callbacks = graph->has_callbacks,
-                                      .may_capture = atomic_load(&queue->timeline.finishers) == 0};
-  return backend->graph_record(&queue->stream, &recording, &graph->native);
+  if (!queue_backend(queue)->graph_record || !feature_is_enabled(FEATURE_GRAPHS) || count == 0) return INTEROP_OK;
+  struct listing listing = {queue, malloc(count * sizeof(struct command *)),
+                            malloc((count + 1) * sizeof(struct graph_step))};
+  const interop_status status = record_listing(graph, &listing);
+  free(listing.commands);
+  free(listing.steps);
+  return status;
 }
 
 static bool holds_borrowed(const interop_graph *graph) {
@@ -45,7 +76,7 @@ static bool holds_borrowed(const interop_graph *graph) {
     if (graph->uses[i].storage->adopted) return true;
   for (size_t i = 0; i < graph->kernel_count; i++)
     if (graph->kernels[i]->adopted || kernel_is_borrowed(graph->kernels[i])) return true;
-  return !graph->place->context->owned;
+  return graph->adopted || !graph->place->context->owned;
 }
 
 static void end_graph(void *object) {
@@ -57,6 +88,41 @@ static void end_graph(void *object) {
   if (thread_may_wait() && holds_borrowed(graph) && point_set_flush(&graph->launchers.queues) != INTEROP_OK) return;
   graph_drop(graph);
   pending_collect_some();
+}
+
+static interop_graph *new_graph(struct place *place, struct command_list commands) {
+  interop_graph *made = malloc(sizeof *made);
+  if (!made) return NULL;
+  *made = (interop_graph){.lifetime = LIFETIME_ENDING_IN(end_graph),
+                          .place = place,
+                          .commands = commands,
+                          .lock = LOCK_OF_RANK(RANK_GRAPH)};
+  launchers_init(&made->launchers);
+  context_join(place->context);
+  return made;
+}
+
+/* What a graph is made from. After a failure all of it goes. Call with no lock held. */
+struct parts {
+  struct command_list commands;
+  interop_graph *made; /* has the commands, unless it is NULL */
+  struct use *placed;
+  size_t placed_count;
+};
+
+static interop_status publish(interop_status status, struct parts *parts, interop_graph **graph) {
+  struct failure *failure = error_set_aside(status);
+  uses_release_windows(parts->placed, parts->placed_count);
+  free(parts->placed);
+  thread_run_deferred();
+  if (status == INTEROP_OK)
+    *graph = parts->made;
+  else if (parts->made)
+    graph_drop(parts->made);
+  else
+    recording_discard(&parts->commands);
+  error_restore(failure);
+  return status;
 }
 
 static interop_status end_recording(interop_queue *queue, interop_graph **graph) {
@@ -71,42 +137,73 @@ static interop_status end_recording(interop_queue *queue, interop_graph **graph)
   if (status == INTEROP_OK && !queue->recording.is_on)
     status = FAIL(INTEROP_ERROR_INVALID_STATE, "the queue is not recording");
   if (status == INTEROP_OK && queue_failure(queue)) status = failure_raise(queue_failure(queue));
-  struct command_list commands = recording_end(queue);
-  interop_graph *made = status == INTEROP_OK ? malloc(sizeof *made) : NULL;
-  if (status == INTEROP_OK && !made) status = FAIL_NO_MEMORY();
-  struct use *placed = NULL;
-  size_t placed_count = 0;
-  if (made) {
-    *made = (interop_graph){.lifetime = LIFETIME_ENDING_IN(end_graph),
-                            .place = queue->stream.place,
-                            .commands = commands,
-                            .lock = LOCK_OF_RANK(RANK_GRAPH)};
-    launchers_init(&made->launchers);
-    context_join(made->place->context);
+  struct parts parts = {.commands = recording_end(queue)};
+  if (status == INTEROP_OK && !(parts.made = new_graph(queue->stream.place, parts.commands))) status = FAIL_NO_MEMORY();
+  if (parts.made) {
     /* Callbacks may run, and other queues mustn't wait for that to take a buffer over. */
     atomic_store(&queue->has_stamped, true);
-    status = graph_summarize(made, &placed, &placed_count);
-    if (status == INTEROP_OK) status = make_native(queue, made);
+    status = graph_summarize(parts.made, &parts.placed, &parts.placed_count);
+    if (status == INTEROP_OK) status = make_native(queue, parts.made);
     atomic_store(&queue->has_stamped, false);
   }
   lock_drop(&queue->lock);
-
-  struct failure *failure = error_set_aside(status);
-  uses_release_windows(placed, placed_count);
-  free(placed);
-  thread_run_deferred();
-  if (status == INTEROP_OK)
-    *graph = made;
-  else if (made)
-    graph_drop(made);
-  else
-    recording_discard(&commands);
-  error_restore(failure);
-  return status;
+  return publish(status, &parts, graph);
 }
 
 interop_status interop_queue_end_recording(interop_queue *queue, interop_graph **graph) {
   return PUBLIC_CALL(end_recording(queue, graph));
+}
+
+/* The user's nodes have a region's address from get_native, so its contents must go there and nowhere else. */
+static interop_status check_address(const struct use *use) {
+  for (const struct holding *each = use->buffer->scope->holdings; each; each = each->next)
+    REQUIRE(!each->is_pinned || &each->window->replica == use->replica ||
+                !replica_is_in(&each->window->replica, use->replica->place),
+            "buffers[%zu]%s is a region with memory of its own on the device, and overlaps another of the buffers",
+            use->position, name_in_brackets(use->storage, use->buffer).text);
+  return INTEROP_OK;
+}
+
+static interop_status declare(struct place *place, struct command *command, struct plan *plan, struct parts *parts) {
+  if (!plan->uses) return FAIL_NO_MEMORY();
+  for (const interop_arg *arg = command->args; arg != command->args + command->arg_count; arg++)
+    TRY(command_check_declared(command, COMMAND_USERS_GRAPH, arg));
+  TRY(command_list_uses(command, plan->uses, &plan->use_count));
+  TRY(recording_keep(&parts->commands, command, plan));
+  if (!(parts->made = new_graph(place, parts->commands))) return FAIL_NO_MEMORY();
+  TRY(graph_summarize(parts->made, &parts->placed, &parts->placed_count));
+  for (const struct use *use = parts->placed; use != parts->placed + parts->placed_count; use++)
+    TRY(UNDER_LOCK(&use->storage->lock, check_address(use)));
+  return INTEROP_OK;
+}
+
+interop_status graph_adopt(struct place *place, void *native, size_t count, const interop_arg *buffers,
+                           interop_graph **graph) {
+  REQUIRE_NOT_NULL(graph);
+  REQUIRE(count <= INTEROP_MAX_ARGS, "count is %zu, past the limit of %u buffers", count, INTEROP_MAX_ARGS);
+  if (!buffers) TRY(require_none("buffers", count));
+  TRY(require_may_wait());
+  struct command command = {.kind = COMMAND_USERS_GRAPH, .arg_count = count, .args = buffers ? buffers : no_args};
+  struct plan plan = {.uses = malloc((count + 1) * sizeof *plan.uses)};
+  struct parts parts = {0};
+  const interop_status status = declare(place, &command, &plan, &parts);
+  free(plan.uses);
+  if (status == INTEROP_OK) {
+    parts.made->native = native;
+    parts.made->adopted = true;
+  }
+  return publish(status, &parts, graph);
+}
+
+interop_status graph_lend(interop_graph *graph, interop_backend backend, void **native) {
+  REQUIRE_NOT_NULL(graph);
+  TRY(require_backend("graph", graph->place->backend->id, backend));
+  TRY(place_check(graph->place));
+  if (!graph->native)
+    return FAIL(INTEROP_ERROR_UNSUPPORTED, "the graph is a list of commands, as one is that is empty, or was recorded "
+                                           "on the legacy stream or with INTEROP_DISABLE=graphs");
+  *native = graph->native;
+  return INTEROP_OK;
 }
 
 static interop_status replay(interop_queue *queue, interop_graph *graph) {

@@ -176,7 +176,6 @@ static ALWAYS_INLINE interop_status add_arguments(struct submission *submission,
       const uint32_t access = arg->access;
       TRY(command_check_buffer(command, COMMAND_LAUNCH, arg, NULL));
       TRY(check_kind(command, arg, INTEROP_ARG_BUFFER, parameter));
-      bound->kind = INTEROP_ARG_BUFFER;
       TRY(submission_add(submission, command, COMMAND_LAUNCH, arg, buffer, access, bound));
       parameter++;
       continue;

@@ -32,8 +32,7 @@ static interop_status check_declared(const struct frame *frame, const interop_bu
 }
 
 static interop_status get_exact(interop_buffer *buffer, struct replica *replica, void **slice) {
-  return replica->place->backend->memory_is_handle ? buffer_get_slice(buffer, replica, slice)
-                                                   : buffer_get_argument(buffer, replica, slice);
+  return replica->slice_mask ? buffer_get_slice(buffer, replica, slice) : buffer_get_argument(buffer, replica, slice);
 }
 
 interop_status buffer_lend(interop_buffer *buffer, interop_queue *queue, interop_backend backend, uint32_t access,
@@ -64,6 +63,10 @@ interop_status buffer_lend(interop_buffer *buffer, interop_queue *queue, interop
   atomic_store_explicit(&replica->handle_given_out, true, memory_order_relaxed);
   *span = (struct span){&replica->memory, buffer->offset - replica->base};
   return INTEROP_OK;
+}
+
+bool buffer_has_pointer_on(const interop_buffer *buffer, const interop_queue *queue) {
+  return buffer && queue && storage_has_pointers_in(buffer->storage, queue->stream.place);
 }
 
 static interop_status get_host(interop_buffer *buffer, interop_queue *queue, void **data) {

@@ -31,11 +31,19 @@ interop_status event_adopt(struct marker *marker, interop_ownership ownership, i
 /* Ends the event that a released queue kept for reuse, and has it keep no other. */
 void event_end_spare(interop_queue *queue);
 
+/* `native` is what the backend's graph_launch takes. */
+interop_status graph_lend(interop_graph *graph, interop_backend backend, void **native);
+interop_status graph_adopt(struct place *place, void *native, size_t count, const interop_arg *buffers,
+                           interop_graph **graph);
+
 /* Counts as a use on the queue; in a callback, looks the buffer up among those declared. `element_size` must be the
  * buffer's unless either is 1. For an empty allocation `span->memory->native` is NULL. Unless `slice` is NULL, it gets
  * the address of the buffer's first byte, or a handle to exactly its bytes, which lives as long as the buffer. */
 interop_status buffer_lend(interop_buffer *buffer, interop_queue *queue, interop_backend backend, uint32_t access,
                            size_t element_size, struct span *span, void **slice);
+
+/* Whether buffer_lend would give an address, on a backend whose memory is otherwise a handle. False for NULL. */
+bool buffer_has_pointer_on(const interop_buffer *buffer, const interop_queue *queue);
 
 /* Where memory is an address: the buffer's, if the running native command asks for just what it declared; else NULL. */
 static inline void *buffer_find_declared(const interop_buffer *buffer, const interop_queue *queue,

@@ -32,9 +32,10 @@ static void await_uses(struct storage *storage, bool (*is_over)(struct point), i
   error_unmute();
 }
 
-/* Whether somebody can see the home after the release: its owner, or another holder of a counted handle. */
+/* Whether somebody can see the home after the release: its owner, or another holder of it. */
 static bool home_outlives(const struct storage *storage) {
-  return storage->adopted && (!storage->home.memory.owned || storage->home.place->backend->counts_references);
+  return storage->is_external ||
+         (storage->adopted && (!storage->home.memory.owned || memory_is_counted(&storage->home.memory)));
 }
 
 static bool needs_write_back(struct storage *storage) {
@@ -116,7 +117,7 @@ static void hand_back(struct storage *storage, bool is_spread) {
 static bool is_reusable(const struct storage *storage, const struct replica *replica) {
   if (!replica->place || (storage->adopted && replica == &storage->home)) return false;
   /* A user may have kept a reference to a counted handle. Imports are too dear to drop for that, so they are asked. */
-  return replica->memory.kind == MEMORY_IMPORTED || !replica->place->backend->counts_references ||
+  return replica->memory.kind == MEMORY_IMPORTED || !memory_is_counted(&replica->memory) ||
          !atomic_load(&replica->handle_given_out);
 }
 
@@ -143,10 +144,10 @@ static bool free_early(struct storage *storage) {
     return false;
   struct replica *home = &storage->home;
   interop_queue *busy = hazards_only_busy_queue(storage);
-  const bool is_simple = !storage_is_spread(storage) && !atomic_load(&storage->deleters);
+  const bool is_simple = !storage_is_spread(storage) && !atomic_load(&storage->deleters) && !storage->is_external;
   if (storage_is_borrowed(storage) && home->place && !needs_write_back(storage))
     free_replica(storage, home, false, NULL);
-  else if (is_simple && home->place && home->place->backend->counts_references)
+  else if (is_simple && memory_is_counted(&home->memory))
     free_replica(storage, home, busy != NULL, busy); /* only one queue's order makes it safe to reuse */
   else if (is_simple && home->memory.stream_ordered && busy)
     free_in_order(busy, home);
@@ -179,9 +180,10 @@ static void free_storage(struct pending_release *release) {
   migration_close_home(storage);
   lock_drop(&storage->lock);
   slice_stack_trim(&storage->slices);
-  bool is_retained = storage->slices.import_is_retained; /* by a user, and so not to be reused */
+  bool is_retained = storage->is_external || storage->slices.import_is_retained; /* and so not to be reused */
   FOR_EACH_REPLICA(each, storage) {
-    is_retained |= each->memory.kind == MEMORY_IMPORTED && !each->freed && atomic_load(&each->handle_given_out) &&
+    is_retained |= !is_retained && each->memory.kind == MEMORY_IMPORTED && !each->freed &&
+                   atomic_load(&each->handle_given_out) &&
                    each->place->backend->memory_is_retained(each->memory.native);
   }
   /* Imports go before the memory that they map. */

@@ -6,6 +6,22 @@
 #include <stdio.h>
 #include <string.h>
 
+static void complete_info(interop_device *device, interop_device *whole, uint32_t index) {
+  device->whole = whole;
+  device->info.name = device->name;
+  device->info.selector = device->selector;
+  device->info.pci_address = device->pci_address;
+  device->info.vendor = device->vendor;
+  device->info.driver_version = device->driver_version;
+  device->info.backend = device->platform->backend->id;
+  device->info.index = index;
+}
+
+void device_name_part(interop_device *part, interop_device *whole) {
+  (void)snprintf(part->selector, sizeof part->selector, "%.16s/%u", whole->selector, whole->part_count++);
+  complete_info(part, whole, whole->info.index);
+}
+
 static interop_status start_backend(interop_backend id, struct discovery *found) {
   const struct backend *backend = registry_find(id);
   if (!backend) return FAIL(INTEROP_ERROR_UNAVAILABLE, "the library was built without its headers");
@@ -16,13 +32,7 @@ static interop_status start_backend(interop_backend id, struct discovery *found)
     interop_device *device = &found->devices[i];
     (void)snprintf(device->selector, sizeof device->selector, "%s:%zu", interop_backend_name(id), i);
     device->platform->backend = backend;
-    device->info.name = device->name;
-    device->info.selector = device->selector;
-    device->info.pci_address = device->pci_address;
-    device->info.vendor = device->vendor;
-    device->info.driver_version = device->driver_version;
-    device->info.backend = id;
-    device->info.index = (uint32_t)i;
+    complete_info(device, device, (uint32_t)i);
   }
   return INTEROP_OK;
 }

@@ -60,9 +60,19 @@ static inline bool places_share_memory(const struct place *first, const struct p
                              (first->backend->memory_spans_context || first->device == second->device));
 }
 
+/* For a place that shares memory with the memory's own. */
+static inline bool place_reaches(const struct place *place, const struct memory *memory) {
+  return !memory->is_confined || memory->place->device->whole == place->device->whole;
+}
+
+/* Whether the driver keeps it alive while work or the library uses it. */
+static inline bool memory_is_counted(const struct memory *memory) {
+  return memory->place && memory->place->backend->counts_references && !memory->address_kind;
+}
+
 /* Whether objects of one serve the other: they are one, or one wraps the other's native context. */
 static inline bool places_share_programs(const struct place *first, const struct place *second) {
-  return first == second || (first->device == second->device && places_share_native(first, second) &&
+  return first == second || (first->device->whole == second->device->whole && places_share_native(first, second) &&
                              (first->context->adopted || second->context->adopted));
 }
 

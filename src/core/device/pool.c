@@ -83,6 +83,7 @@ bool pool_take(struct memory *memory, uint64_t queue) {
   for (size_t i = pool->count; !found && i-- > 0;) {
     const struct memory *kept = &pool->entries[i].memory;
     found = pool->entries[i].queue == queue && kept->place == wanted.place && kept->source == wanted.source &&
+            kept->address_kind == wanted.address_kind &&
             (kept->kind == MEMORY_STAGING) == (wanted.kind == MEMORY_STAGING) && footprint(kept) == footprint(&wanted);
     if (found) *memory = remove_entry(pool, i);
   }

@@ -76,8 +76,13 @@ static void make_room(interop_queue *queue) {
 }
 
 interop_status storage_create(interop_queue *queue, size_t size, uint32_t flags, struct storage **storage) {
+  struct place *place = queue->stream.place;
+  if (flags == INTEROP_BUFFER_POINTER && place->backend->memory_is_handle && !place->device->address_kind)
+    return place_refuse_addresses(place);
   struct storage *made = new_storage(queue, &(struct memory){.size = size, .owned = true}, 0, false);
   if (!made) return FAIL_NO_MEMORY();
+  made->flags = flags;
+  if (flags == INTEROP_BUFFER_POINTER) made->home.memory = storage_plan_memory(made, place, size);
   interop_status status = allocate_home(made, flags);
   if (status == INTEROP_ERROR_OUT_OF_MEMORY) {
     make_room(queue);
@@ -93,6 +98,8 @@ interop_status storage_adopt(interop_queue *queue, const struct adoption *adopti
   if (!made) return FAIL_NO_MEMORY();
   if (adoption->deleter) TRY_ELSE(storage_add_deleter(made, adoption->deleter, adoption->deleter_data), free(made));
   made->adopted = made->hazards.first.is_written = true;
+  made->flags = adoption->flags;
+  atomic_init(&made->is_external, adoption->memory.kind == MEMORY_IMPORTED);
   made->mover = adoption->mover;
   made->kept_by_deleter = adoption->deleter != NULL;
   made->access = adoption->access & INTEROP_READ_WRITE;

@@ -8,9 +8,10 @@
 #include "core/timeline/checkpoint.h"
 
 /* Whoever else uses such a window overlaps the region, and so ends its ownership first. */
-__attribute__((noinline)) static bool region_can_be_owned(const struct scope *region, const struct place *place,
+__attribute__((noinline)) static bool region_can_be_owned(const interop_buffer *buffer, const struct place *place,
                                                           const struct replica *replica) {
-  if ((region->range.start - replica->base) % place->device->info.view_alignment != 0) return false;
+  const struct scope *region = buffer->scope;
+  if ((region->range.start - replica->base) % storage_alignment_in(buffer->storage, place) != 0) return false;
   if (!replica_is_window(replica)) return true;
   for (const struct holding *each = region->holdings; each; each = each->next)
     if (&each->window->replica == replica) return range_equals(replica->range, region->range);
@@ -32,7 +33,7 @@ static void offer_ownership(const interop_buffer *buffer, interop_queue *queue, 
     scope->uses_until_owned--;
   }
   if (scope->uses_until_owned > 0 || hazard->eager_checkpoints > 0 || buffer->storage->is_released) return;
-  if (buffer->is_in_region && !region_can_be_owned(scope, queue->stream.place, replica)) return;
+  if (buffer->is_in_region && !region_can_be_owned(buffer, queue->stream.place, replica)) return;
   scope->owner = queue;
   scope->replica = replica;
   atomic_store_explicit(&scope->allows[FOR_READING], queue, memory_order_relaxed);

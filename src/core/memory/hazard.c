@@ -101,7 +101,8 @@ static bool has_succeeded(struct point write) {
 /* A write-back that fails must find the queue that wrote those bytes. */
 static bool needs_its_writer(struct storage *storage, const struct hazard *hazard) {
   const struct footprint bytes = footprint_of(hazard->node.range);
-  return (storage->adopted || storage->window_count > 0) && residency_is_stale(storage, &bytes, &storage->home);
+  return (storage->adopted || storage->is_external || storage->window_count > 0) &&
+         residency_is_stale(storage, &bytes, &storage->home);
 }
 
 /* The ends of a map stay apart, for its unmap to find. */

@@ -26,6 +26,7 @@ struct choice {
 
 static enum way way_between(const struct replica *from, const struct replica *to) {
   if (!from->place || !to->place) return WITH_HOST;
+  if (places_share_memory(from->place, to->place) && !place_reaches(to->place, &from->memory)) return BY_STAGING;
   const interop_route route = placement_route(from->place, to->place);
   return route == INTEROP_ROUTE_DEVICE_COPY ? BY_DEVICE : route == INTEROP_ROUTE_PEER_COPY ? BY_PEER : BY_STAGING;
 }

@@ -2,6 +2,7 @@
 
 #include "base/settings.h"
 #include "core/device/device.h"
+#include "core/device/import.h"
 #include "core/device/pool.h"
 #include "core/resource/context.h"
 
@@ -48,10 +49,11 @@ static interop_status import(const struct memory *exported, struct memory *impor
                         .owned = true,
                         .source = exported->native};
   if (!pool_take(&made, 0)) {
-    int descriptor;
-    size_t size;
-    TRY(exported->place->backend->memory_export(exported, &descriptor, &size));
-    TRY_ELSE(made.place->backend->memory_import(&made, descriptor, size), close(descriptor));
+    interop_external_memory external = {0};
+    TRY(exported->place->backend->memory_export(exported, &external.descriptor, &external.allocation_size));
+    const interop_status status = import_memory(&made, &external);
+    close(external.descriptor);
+    TRY(status);
   }
   *imported = made;
   return INTEROP_OK;
@@ -93,7 +95,7 @@ bool placement_make_shareable(struct storage *storage) {
 }
 
 struct replica *placement_add_mapping(struct storage *storage, struct place *place) {
-  if (storage_size(storage) == 0) return NULL;
+  if (storage_size(storage) == 0 || storage_has_pointers_in(storage, place)) return NULL;
   FOR_EACH_NEAR_REPLICA(replica, storage) {
     if (replica->memory.kind != MEMORY_SHAREABLE || !can_import(place, replica->place->device)) continue;
     struct replica *mapping = new_replica(place, storage_size(storage), MEMORY_IMPORTED);
@@ -145,9 +147,11 @@ interop_status placement_add_replica(struct storage *storage, struct place *plac
   if ((*replica = placement_add_mapping(storage, place))) return INTEROP_OK;
   struct replica *made = new_replica(place, storage_size(storage), MEMORY_DEVICE);
   if (!made) return FAIL_NO_MEMORY();
+  made->memory = storage_plan_memory(storage, place, storage_size(storage));
+  const bool may_be_special = storage_size(storage) > 0 && !made->memory.address_kind;
   error_mute();
-  *replica = storage_size(storage) > 0 ? add_shared_pair(storage, place) : NULL;
-  const bool has_memory = *replica || allocate_near_gpu(storage, &made->memory);
+  const bool has_memory =
+      may_be_special && ((*replica = add_shared_pair(storage, place)) || allocate_near_gpu(storage, &made->memory));
   error_unmute();
   if (!has_memory) TRY_ELSE(memory_obtain(&made->memory), free(made));
   if (*replica)
@@ -191,7 +195,12 @@ interop_route placement_route(const struct place *from, const struct place *to) 
 }
 
 static interop_route predict_route(const struct place *from, const struct place *to, uint32_t flags) {
-  if (places_share_memory(from, to)) return INTEROP_ROUTE_SAME_MEMORY;
+  const bool is_pointer = flags == INTEROP_BUFFER_POINTER;
+  if (places_share_memory(from, to))
+    return is_pointer && from->device->confines_addresses && from->device->whole != to->device->whole
+               ? INTEROP_ROUTE_STAGED
+               : INTEROP_ROUTE_SAME_MEMORY;
+  if (is_pointer && to->device->address_kind) return placement_route(from, to);
   interop_device *exporter = flags == INTEROP_BUFFER_SHAREABLE ? find_exporter(from) : NULL;
   if (exporter && can_import(to, exporter)) return INTEROP_ROUTE_SHARED;
   /* The memory comes from the exporter's default context, which `to` uses unless it wraps a private one. */

@@ -45,6 +45,13 @@ bool residency_is_stale(struct storage *storage, const struct footprint *bytes, 
   return false;
 }
 
+void residency_define_at_home(struct storage *storage) {
+  const struct footprint all = footprint_of(storage->whole.range);
+  FOR_EACH_EXTENT(each, storage, &all) {
+    if (!each->written) extent_note_written(each, &storage->home);
+  }
+}
+
 /* Shareable memory outlives its place. */
 static interop_status check_memory(const struct replica *replica) {
   const struct memory *memory = &replica->alias_of->memory;

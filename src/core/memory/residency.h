@@ -57,6 +57,9 @@ interop_status residency_note_written(struct storage *storage, const struct foot
 interop_status residency_note_copied(struct storage *storage, const struct footprint *bytes, const struct replica *from,
                                      struct replica *to);
 
+/* Bytes that are undefined count as written at home, as somebody else may write them there. */
+void residency_define_at_home(struct storage *storage);
+
 /* Bytes that only the window had become undefined. */
 void residency_forget(struct storage *storage, const struct replica *window);
 

@@ -63,7 +63,7 @@ static interop_status create_native(struct slice *slice) {
 
 interop_status buffer_check_alignment(const interop_buffer *buffer, const struct place *place, size_t base) {
   const interop_device *device = place->device;
-  const size_t alignment = device->info.view_alignment;
+  const size_t alignment = storage_alignment_in(buffer->storage, place);
   if (!place->backend->memory_is_handle || buffer->size == 0 || (buffer->offset - base) % alignment == 0)
     return INTEROP_OK;
   const struct name name = name_in_brackets(buffer->storage, buffer);

@@ -18,6 +18,7 @@ struct slice_stack {
 struct replica {
   struct place *place;          /* NULL for the host */
   size_t slice_mask;            /* all ones where memory is a handle, so that any offset takes a slice; else 0 */
+  uint32_t argument_kind;       /* of its memory */
   uintptr_t origin;             /* the address that the storage's byte 0 would have here */
   size_t base;                  /* the storage's byte at which the memory starts */
   struct range range;           /* the bytes that it serves */
@@ -41,7 +42,8 @@ struct replica {
 static inline bool replica_is_window(const struct replica *replica) { return replica->uses != NULL; }
 
 static inline bool replica_is_in(const struct replica *replica, const struct place *place) {
-  return replica->place == place || (replica->place && place && places_share_memory(replica->place, place));
+  return replica->place == place || (replica->place && place && places_share_memory(replica->place, place) &&
+                                     place_reaches(place, &replica->memory));
 }
 
 enum { FOR_READING = 0, FOR_WRITING = INTEROP_WRITE, PURPOSES }; /* so that masking an access gives the index */
@@ -119,8 +121,9 @@ struct storage {
   struct replica home;      /* and through it the other whole replicas */
   interop_queue *origin;    /* the queue it was made on, held; NULL for wrapped host memory */
   struct mover *mover;      /* how contents come home, if not whole; or NULL */
-  uint32_t access;
+  uint32_t access, flags;   /* the latter as in interop_buffer_create */
   bool adopted, kept_by_deleter;
+  atomic_bool is_external; /* its home has been exported or imported */
 
   struct lock lock; /* guards the scopes, the replicas' changing parts, and what follows, up to the slices */
   struct replica *newest_replica;
@@ -162,8 +165,30 @@ struct replica *storage_add_replica(struct storage *storage, struct replica *rep
 
 /* Once it has its memory. */
 static inline void replica_note_memory(struct replica *replica) {
-  replica->slice_mask = replica->place && replica->place->backend->memory_is_handle ? SIZE_MAX : 0;
+  const bool is_handle = replica->place && replica->place->backend->memory_is_handle && !replica->memory.address_kind;
+  replica->slice_mask = is_handle ? SIZE_MAX : 0;
+  replica->argument_kind = memory_argument_kind(&replica->memory);
   replica->origin = (uintptr_t)replica->memory.native - replica->base;
+}
+
+/* Whether its memory in the place has an address, where other storages' is a handle. */
+static inline bool storage_has_pointers_in(const struct storage *storage, const struct place *place) {
+  return storage->flags == INTEROP_BUFFER_POINTER && place && place->device->address_kind;
+}
+
+/* A kernel's argument must start at a multiple of this in its replica. */
+static inline size_t storage_alignment_in(const struct storage *storage, const struct place *place) {
+  return storage_has_pointers_in(storage, place) ? 1 : place->device->info.view_alignment;
+}
+
+/* Ordinary memory for some of the storage's bytes, yet to be allocated. */
+static inline struct memory storage_plan_memory(const struct storage *storage, struct place *place, size_t size) {
+  const bool is_pointer = size > 0 && storage_has_pointers_in(storage, place);
+  return (struct memory){.place = place,
+                         .size = size,
+                         .owned = true,
+                         .is_confined = is_pointer && place->device->confines_addresses,
+                         .address_kind = is_pointer ? place->device->address_kind : 0};
 }
 
 static inline void scope_forbid_stamps(struct scope *scope) {

@@ -37,7 +37,7 @@ struct group {
 
 static bool is_aligned_for(const struct group *group, size_t base) {
   for (const struct use *use = group->first; use != group->end; use++)
-    if (use->needs_alignment && (use->order.start - base) % group->place->device->info.view_alignment != 0)
+    if (use->needs_alignment && (use->order.start - base) % storage_alignment_in(use->storage, group->place) != 0)
       return false;
   return true;
 }
@@ -92,7 +92,9 @@ static interop_status get_whole(struct storage *storage, struct place *place, st
 static size_t choose_base(const struct group *group) {
   const size_t start = group->range.start, natural = start - start % NATURAL_ALIGNMENT;
   if (range_is_empty(group->range)) return start;
-  if (!group->place || (!group->place->backend->memory_is_handle && is_aligned_for(group, natural))) return natural;
+  if (!group->place || storage_has_pointers_in(group->first->storage, group->place) ||
+      (!group->place->backend->memory_is_handle && is_aligned_for(group, natural)))
+    return natural;
   const size_t alignment = group->place->device->info.view_alignment;
   for (const struct use *use = group->first; use != group->end; use++) {
     const size_t shift = (alignment - (use->order.start - start) % alignment) % alignment;

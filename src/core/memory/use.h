@@ -16,6 +16,7 @@ struct use {
   bool is_on_host;
   bool needs_alignment; /* the buffer must be able to be a kernel's argument */
   bool pins;            /* the user keeps the handle */
+  bool is_done_outside; /* by another API or process, so it is too late to bring contents */
   bool leaves_stale;    /* as in struct refresh */
   size_t position;      /* of its argument */
   struct replica *replica;
@@ -29,7 +30,7 @@ struct use use_of_buffer(interop_buffer *buffer, uint32_t access);
 static inline bool use_writes(const struct use *use) { return use->access & INTEROP_WRITE; }
 
 static inline bool use_needs_contents(const struct use *use) {
-  return use->overwrite == KEEPS_SOME || use->access & INTEROP_READ;
+  return (use->overwrite == KEEPS_SOME || use->access & INTEROP_READ) && !use->is_done_outside;
 }
 
 /* By storage, which is the order of locks, then by side, then by first byte. For qsort. */

@@ -126,7 +126,7 @@ interop_status window_create(struct storage *storage, struct place *place, struc
                           .replica = {.place = place,
                                       .base = base,
                                       .range = range,
-                                      .memory = {.place = place, .size = size},
+                                      .memory = storage_plan_memory(storage, place, size),
                                       .alias_of = &made->replica,
                                       .uses = &made->errand.points,
                                       .lacks_memory = size > 0},
@@ -145,7 +145,7 @@ interop_status window_create(struct storage *storage, struct place *place, struc
 }
 
 interop_status window_obtain_memory(const struct window *window, struct memory *memory) {
-  *memory = (struct memory){.place = window->replica.place, .size = window->tenant.size, .owned = true};
+  *memory = storage_plan_memory(window->storage, window->replica.place, window->tenant.size);
   return memory->place ? memory_obtain(memory) : placement_obtain_on_host(window->near, memory);
 }
 

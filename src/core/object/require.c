@@ -39,7 +39,8 @@ const char *access_name(uint32_t access) {
 }
 
 interop_status require_buffer_flags(const char *name, uint32_t flags) {
-  const uint32_t known = INTEROP_BUFFER_PINNED_HOST | INTEROP_BUFFER_MANAGED | INTEROP_BUFFER_SHAREABLE;
+  const uint32_t known =
+      INTEROP_BUFFER_PINNED_HOST | INTEROP_BUFFER_MANAGED | INTEROP_BUFFER_SHAREABLE | INTEROP_BUFFER_POINTER;
   REQUIRE(!(flags & ~known), "%s 0x%x has an unknown flag", name, flags);
   REQUIRE(!(flags & (flags - 1)), "%s 0x%x asks for more than one kind of memory", name, flags);
   return INTEROP_OK;

@@ -35,6 +35,17 @@ static void narrow_to_transfer(const struct command *command, struct use *use) {
   if (use_writes(use)) use->overwrite = REPLACES_BYTES;
 }
 
+/* A wait for a side that only read keeps the order, and has no bytes. */
+static void narrow_to_hand_over(const struct command *command, struct use *use) {
+  const interop_buffer *buffer = use->buffer;
+  use->is_done_outside = command->kind == COMMAND_AWAIT_SIGNAL;
+  const size_t size = use->is_done_outside && !use_writes(use) ? 0 : buffer->size;
+  use->bytes = footprint_of((struct range){buffer->offset, buffer->offset + size});
+  use->replica = &use->storage->home;
+  if (use->overwrite == KEEPS_SOME && command->args[use->position].access & INTEROP_DISCARD)
+    use->overwrite = REPLACES_BYTES;
+}
+
 static interop_status reconcile(struct use *use, const struct use *other) {
   if (!use_writes(use) || !use_writes(other)) return INTEROP_OK;
   REQUIRE(use->is_on_host == other->is_on_host || !range_overlaps(use->order, other->order),
@@ -54,6 +65,7 @@ interop_status command_list_uses(const struct command *command, struct use *uses
     use.position = i;
     use.pins = command->kind == COMMAND_GET_NATIVE;
     if (command_traits[command->kind].has_spans) narrow_to_transfer(command, &use);
+    if (command_traits[command->kind].hands_over) narrow_to_hand_over(command, &use);
     for (; slot != uses && use_compare(slot - 1, &use) > 0; slot--) *slot = slot[-1];
     *slot = use;
   }
@@ -75,7 +87,7 @@ interop_status command_bind_use(struct command *command, const struct use *use) 
   if (!replica->lacks_memory || !(kind == COMMAND_LAUNCH || (kind == COMMAND_GET_NATIVE && command->needs_slice)))
     return command_bind(command, kind, use->position, use->buffer, replica, bound);
   if (kind == COMMAND_LAUNCH)
-    bound->data = NULL;
+    *bound = (interop_arg){.kind = INTEROP_ARG_BUFFER};
   else
     command->replicas[use->position] = replica;
   return buffer_check_alignment(use->buffer, replica->place, replica->base);

@@ -16,7 +16,10 @@ enum command_kind {
   COMMAND_READ,
   COMMAND_HOST_TASK,
   COMMAND_REPLAY,
-  COMMAND_GET_NATIVE, /* stands for the raw work that follows */
+  COMMAND_USERS_GRAPH, /* the one command of a graph that wraps the user's; it only declares the buffers */
+  COMMAND_GET_NATIVE,  /* stands for the raw work that follows */
+  COMMAND_SIGNAL,
+  COMMAND_AWAIT_SIGNAL,
   COMMAND_DEPEND,
   COMMAND_RECORD_EVENT,
   COMMAND_ORDER /* only waits for the other uses of a storage that is being released */
@@ -26,14 +29,16 @@ struct command_traits {
   const char *name;
   bool is_recordable;
   bool is_always_planned; /* it is more than a use of its buffers on the device */
-  bool has_spans, is_transfer, has_callback, has_event, launches_kernels;
+  bool has_spans, is_transfer, has_callback, has_event;
+  bool has_launchers;   /* it uses a kernel, a graph or a semaphore, whose release waits for it */
+  bool hands_over;      /* it stands for another API's or process's use of its buffers' homes */
   bool lends_buffers;   /* to the user, who asks for them later */
   bool ignores_failure; /* it goes through on a failed queue */
 };
 
 /* In the header, so that the compiler drops what a kind doesn't need. */
 static const struct command_traits command_traits[] = {
-    [COMMAND_LAUNCH] = {"launch", .is_recordable = true, .launches_kernels = true},
+    [COMMAND_LAUNCH] = {"launch", .is_recordable = true, .has_launchers = true},
     [COMMAND_COPY] = {"copy", .is_recordable = true, .has_spans = true, .is_transfer = true},
     [COMMAND_COPY_BOX] = {"copy_box", .is_recordable = true, .has_spans = true, .is_transfer = true},
     [COMMAND_FILL] = {"fill", .is_recordable = true, .has_spans = true},
@@ -41,8 +46,11 @@ static const struct command_traits command_traits[] = {
     [COMMAND_WRITE] = {"write", .has_spans = true, .is_transfer = true},
     [COMMAND_READ] = {"read", .has_spans = true, .is_transfer = true},
     [COMMAND_HOST_TASK] = {"host_task", .is_always_planned = true, .has_callback = true, .lends_buffers = true},
-    [COMMAND_REPLAY] = {"replay", .is_always_planned = true, .launches_kernels = true},
+    [COMMAND_REPLAY] = {"replay", .is_always_planned = true, .has_launchers = true},
+    [COMMAND_USERS_GRAPH] = {"graph"},
     [COMMAND_GET_NATIVE] = {"get_native", .is_always_planned = true, .lends_buffers = true},
+    [COMMAND_SIGNAL] = {"signal_semaphore", .is_always_planned = true, .has_launchers = true, .hands_over = true},
+    [COMMAND_AWAIT_SIGNAL] = {"wait_semaphore", .is_always_planned = true, .has_launchers = true, .hands_over = true},
     [COMMAND_DEPEND] = {"depend_on", .is_always_planned = true, .has_event = true},
     [COMMAND_RECORD_EVENT] = {"record_event", .has_event = true, .ignores_failure = true},
     [COMMAND_ORDER] = {"release", .is_always_planned = true, .ignores_failure = true}};
@@ -78,6 +86,10 @@ struct command {
       interop_kernel *kernel;
       struct launch launch; /* its `args` are those above, with each buffer's `data` bound */
     };
+    struct {
+      interop_semaphore *semaphore; /* or NULL */
+      uint64_t value;
+    } hand_over;
     interop_callback callback;
     interop_event *event;
     interop_graph *graph;
@@ -113,6 +125,14 @@ static ALWAYS_INLINE interop_status command_check_buffer(const struct command *c
   return INTEROP_ERROR_INVALID_ARGUMENT;
 }
 
+/* For a command whose arguments are all buffers. */
+static ALWAYS_INLINE interop_status command_check_declared(const struct command *command, enum command_kind kind,
+                                                           const interop_arg *arg) {
+  REQUIRE(arg->kind == INTEROP_ARG_BUFFER, "buffers[%zu] has kind %u, and is not a buffer",
+          (size_t)(arg - command->args), arg->kind);
+  return command_check_buffer(command, kind, arg, NULL);
+}
+
 /* Where a launch's argument goes for the driver. */
 static ALWAYS_INLINE interop_arg *command_bound(const struct command *command, enum command_kind kind, size_t index) {
   return kind == COMMAND_LAUNCH ? (interop_arg *)&command->launch.args[index] : NULL;
@@ -122,6 +142,7 @@ static ALWAYS_INLINE interop_arg *command_bound(const struct command *command, e
 static ALWAYS_INLINE interop_status command_bind(struct command *command, enum command_kind kind, size_t index,
                                                  interop_buffer *buffer, struct replica *replica, interop_arg *bound) {
   void *slice;
+  if (kind == COMMAND_LAUNCH) bound->kind = replica->argument_kind;
   if (command_traits[kind].has_spans)
     command->transfer.spans[index] = (struct span){&replica->memory, command->transfer.offsets[index] - replica->base};
   else if (kind == COMMAND_LAUNCH)

@@ -13,16 +13,26 @@ interop_status issue_check(const interop_queue *queue, const struct command *com
   return place->backend->launch_check(place, &command->launch);
 }
 
-interop_status issue_list(interop_queue *queue, const interop_graph *graph) {
+interop_status issue_recorded(interop_queue *queue, const struct command *command, bool is_uncaptured,
+                              bool follows_launch) {
+  struct command own = *command; /* other threads may be replaying it too */
+  if (own.kind == COMMAND_LAUNCH) {
+    own.launch.is_uncaptured = is_uncaptured;
+    own.launch.follows_launch = follows_launch;
+  }
   bool half_done = false;
-  for (const struct command *command = graph->commands.first; command; command = command->next)
-    TRY(issue_body(thread_find(), queue, command, command->kind, &half_done));
-  return INTEROP_OK;
+  return issue_body(thread_find(), queue, &own, own.kind, &half_done);
 }
 
 interop_status issue_replay(interop_queue *queue, interop_graph *graph) {
-  if (!graph->native || queue_is_capturing(queue)) return issue_list(queue, graph);
-  return UNDER_LOCK(&graph->lock, queue_backend(queue)->graph_launch(&queue->stream, graph->native));
+  const struct backend *backend = queue_backend(queue);
+  const bool capturing = queue_is_capturing(queue);
+  if (graph->native && (!capturing || graph->adopted))
+    return UNDER_LOCK(&graph->lock, (capturing ? backend->graph_add_to_capture : backend->graph_launch)(&queue->stream,
+                                                                                                        graph->native));
+  for (const struct command *command = graph->commands.first; command; command = command->next)
+    TRY(issue_recorded(queue, command, !capturing, false));
+  return INTEROP_OK;
 }
 
 /* The driver would block for pageable memory too, after the stream's earlier work, which may be what fills that. */
@@ -85,7 +95,7 @@ interop_status issue_planned(struct thread_state *thread, interop_queue *queue, 
                              const struct plan *plan, bool *half_done) {
   if (command->kind == COMMAND_ORDER) return INTEROP_OK;
   if (trace_is_on) trace_sharing(queue, plan);
-  const bool may_import = queue->stream.place->device->imports_memory;
+  const bool may_import = queue->stream.place->device->imports_memory && !command_traits[command->kind].hands_over;
   if (may_import) TRY(hand_over(&queue->stream, plan, true));
   interop_status status = issue_command(thread, queue, command, command->kind, plan->sequence, half_done);
   if (status == INTEROP_ERROR_CALLBACK) (void)QUIETLY(note_writes(plan));

@@ -6,6 +6,7 @@
 #include "base/trace.h"
 #include "core/device/staging.h"
 #include "core/device/stream.h"
+#include "core/resource/semaphore.h"
 #include "core/submit/graph.h"
 
 /* For a callback that has failed or set a message. Frees that, and gives `fenced` if the result is 0. */
@@ -31,8 +32,9 @@ static ALWAYS_INLINE interop_status issue_callback(struct thread_state *thread, 
   return LIKELY(result == 0 && !frame->message) ? fenced : issue_conclude_callback(frame, result, fenced);
 }
 
-/* A graph's commands one by one. */
-interop_status issue_list(interop_queue *queue, const interop_graph *graph);
+/* One of a graph's commands. The other two are as in struct launch. */
+interop_status issue_recorded(interop_queue *queue, const struct command *command, bool is_uncaptured,
+                              bool follows_launch);
 interop_status issue_replay(interop_queue *queue, interop_graph *graph);
 
 /* A write or a read of at least SMALLEST_STAGED_TRANSFER bytes. */
@@ -66,6 +68,13 @@ static ALWAYS_INLINE interop_status issue_body(struct thread_state *thread, inte
   }
   case COMMAND_REPLAY: *half_done = true; return issue_replay(queue, command->graph);
   case COMMAND_GET_NATIVE: return backend->stream_fence ? backend->stream_fence(stream) : INTEROP_OK;
+  case COMMAND_SIGNAL:
+  case COMMAND_AWAIT_SIGNAL:
+    if (!command->hand_over.semaphore) break;
+    *half_done = true; /* what follows must not run as if the other side had been waited for or told */
+    return backend->semaphore_enqueue(stream, &command->hand_over.semaphore->import, command->hand_over.value,
+                                      kind == COMMAND_SIGNAL);
+  case COMMAND_USERS_GRAPH:
   case COMMAND_DEPEND:
   case COMMAND_RECORD_EVENT:
   case COMMAND_ORDER: break;

@@ -49,10 +49,11 @@ static interop_status check_maps(const struct use *use) {
 static interop_status place_buffers(struct place *place, struct command *command, const struct plan *plan) {
   if (command->kind == COMMAND_ORDER) return INTEROP_OK;
   FOR_EACH_USE(use, plan) TRY(check_maps(use));
-  if (command->kind != COMMAND_REPLAY) TRY(uses_place(plan->uses, plan->use_count, place));
+  const bool is_placed = command->kind == COMMAND_REPLAY || command_traits[command->kind].hands_over;
+  if (!is_placed) TRY(uses_place(plan->uses, plan->use_count, place));
   FOR_EACH_USE(use, plan) {
     TRY(residency_check_places(use->storage, &use->bytes, use->replica));
-    if (command->kind != COMMAND_REPLAY) TRY(command_bind_use(command, use));
+    if (!is_placed) TRY(command_bind_use(command, use));
   }
   return INTEROP_OK;
 }
@@ -109,7 +110,7 @@ static interop_status find_obstacle(interop_queue *queue, const struct command *
 
 /* Leaves the command as what later ones come after. It can't fail. */
 static void commit(interop_queue *queue, const struct command *command, const struct plan *plan, bool capturing) {
-  queue_note_submitted(queue, plan->sequence, command_traits[command->kind].launches_kernels);
+  queue_note_submitted(queue, plan->sequence, command_traits[command->kind].has_launchers);
   /* Raw and captured work runs later than the command that stands for it. */
   const bool is_raw = capturing || command->kind == COMMAND_GET_NATIVE;
   if (is_raw) queue_note_raw_points(queue);
@@ -136,6 +137,9 @@ static void commit(interop_queue *queue, const struct command *command, const st
 static interop_status make_plan(interop_queue *queue, struct command *command, struct plan *plan,
                                 struct conflicts *conflicts, bool capturing) {
   if (queue->recording.is_on && command->kind != COMMAND_ORDER) return recording_add(queue, command, plan);
+  if (capturing && command_traits[command->kind].hands_over)
+    return FAIL(INTEROP_ERROR_UNSUPPORTED, "the stream is being captured, and a %s can't be part of a graph",
+                command_traits[command->kind].name);
   TRY(place_buffers(queue->stream.place, command, plan));
   TRY(command_note_launcher(queue, command, command->kind));
   TRY(list_conflicts(queue, plan, conflicts));

@@ -39,6 +39,8 @@ static ALWAYS_INLINE bool command_would_block(const interop_queue *queue, const 
 static ALWAYS_INLINE interop_status command_note_launcher(interop_queue *queue, const struct command *command,
                                                           enum command_kind kind) {
   if (kind == COMMAND_LAUNCH) return launchers_add(&command->kernel->launchers, queue);
+  if (command_traits[kind].hands_over && command->hand_over.semaphore)
+    return launchers_add(&command->hand_over.semaphore->launchers, queue);
   if (kind != COMMAND_REPLAY) return INTEROP_OK;
   for (size_t i = 0; i < command->graph->kernel_count; i++)
     TRY(launchers_add(&command->graph->kernels[i]->launchers, queue));

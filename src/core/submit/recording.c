@@ -4,12 +4,13 @@
 
 #include <stdlib.h>
 
-interop_status recording_begin(interop_queue *queue) {
+interop_status recording_begin(interop_queue *queue, bool by_buffers) {
   assert(lock_is_held(&queue->lock));
   if (queue_failure(queue)) return failure_raise(queue_failure(queue));
   if (queue->recording.is_on) return FAIL(INTEROP_ERROR_INVALID_STATE, "the queue is already recording");
   if (queue_is_capturing(queue)) return FAIL(INTEROP_ERROR_UNSUPPORTED, "the stream is being captured by its owner");
   queue->recording.is_on = true;
+  queue->recording.is_by_buffers = by_buffers;
   return INTEROP_OK;
 }
 
@@ -21,7 +22,7 @@ static interop_status place_use(struct place *place, struct command *command, st
     return command_bind_use(command, use);
   }
   if (command->kind != COMMAND_LAUNCH) return INTEROP_OK;
-  command_bound(command, COMMAND_LAUNCH, use->position)->data = NULL;
+  *command_bound(command, COMMAND_LAUNCH, use->position) = (interop_arg){.kind = INTEROP_ARG_BUFFER};
   return buffer_check_alignment(use->buffer, place, use->order.start);
 }
 
@@ -35,16 +36,15 @@ __attribute__((noinline)) interop_status recording_add(interop_queue *queue, str
         command_traits[command->kind].name);
   FOR_EACH_USE(use, plan) TRY(place_use(queue->stream.place, command, use));
   TRY(issue_check(queue, command));
+  return recording_keep(&queue->recording.commands, command, plan);
+}
+
+interop_status recording_keep(struct command_list *commands, struct command *command, const struct plan *plan) {
   struct command *clone = command_clone(command, plan);
   if (!clone) return FAIL_NO_MEMORY();
-  struct command_list *commands = &queue->recording.commands;
   for (size_t i = 0; i < clone->arg_count; i++)
     if (clone->args[i].kind == INTEROP_ARG_BUFFER) buffer_retain(buffer_of(&clone->args[i]));
-  if (clone->kind == COMMAND_LAUNCH) {
-    clone->launch.follows_launch =
-        commands->first && commands->last->kind == COMMAND_LAUNCH && !commands->last->launch.is_empty;
-    interop_kernel_retain(clone->kernel);
-  }
+  if (clone->kind == COMMAND_LAUNCH) interop_kernel_retain(clone->kernel);
   command_list_append(commands, clone);
   command->accepted = command->cloned = true;
   return INTEROP_OK;

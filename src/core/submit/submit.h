@@ -66,7 +66,7 @@ static ALWAYS_INLINE interop_status submission_end(const struct submission *subm
   atomic_store_explicit(&queue->has_stamped, true, memory_order_release);
   bool is_met = submission->stamper == queue, wants_checkpoint = false;
   if (LIKELY(is_met)) {
-    queue_note_submitted(queue, sequence, command_traits[kind].launches_kernels);
+    queue_note_submitted(queue, sequence, command_traits[kind].has_launchers);
     interop_status status = command_note_launcher(queue, command, kind);
     if (UNLIKELY(submission->unstamped) && status == INTEROP_OK) {
       struct follow follow = {

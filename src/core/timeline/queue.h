@@ -70,6 +70,7 @@ struct interop_queue {
   _Atomic(capture_question *) is_capturing; /* the backend's, while the user could capture the stream; else NULL */
   struct {
     atomic_bool is_on; /* changed under the lock */
+    bool is_by_buffers;
     struct command_list commands;
   } recording; /* submit/recording.c */
   struct {

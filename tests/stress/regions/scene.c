@@ -79,7 +79,7 @@ static void print_command(const struct scene *scene, size_t queue, const struct 
 
 static void make_array(struct scene *scene, size_t index, struct allowance *allowance) {
   static const uint32_t flags[] = {
-      0, 0, 0, INTEROP_BUFFER_PINNED_HOST, INTEROP_BUFFER_MANAGED, INTEROP_BUFFER_SHAREABLE};
+      0, 0, 0, INTEROP_BUFFER_PINNED_HOST, INTEROP_BUFFER_MANAGED, INTEROP_BUFFER_SHAREABLE, INTEROP_BUFFER_POINTER};
   struct array *array = &scene->arrays[index];
   struct part *whole = &scene->parts[index];
   const size_t size = array->size = 1 + draw(MOST_BYTES), queue = draw(QUEUES);
