@@ -31,8 +31,8 @@ target_compile_options(interop-bench PRIVATE -fno-plt)
 target_link_libraries(interop-bench PRIVATE interop::experimental Threads::Threads m ${CMAKE_DL_LIBS})
 
 if(INTEROP_HAS_CUDA)
-  target_sources(interop-bench PRIVATE ballast.c busy.c cuda_chain.c cuda_launch.c cuda_memory.c cuda_native.c
-                                       cuda_threads.c cuda_wrap.c lanes_cuda.c raw_cuda.c)
+  target_sources(interop-bench PRIVATE ballast.c busy.c cuda_branches.c cuda_chain.c cuda_launch.c cuda_memory.c
+                                       cuda_native.c cuda_threads.c cuda_wrap.c lanes_cuda.c raw_cuda.c)
   target_include_directories(interop-bench SYSTEM PRIVATE ${INTEROP_CUDA_INCLUDE_DIR})
 endif()
 if(INTEROP_HAS_OPENCL)

@@ -135,10 +135,10 @@ struct result combine_results(const struct result *results, size_t count) {
 void compare_rounds(round_function *library, round_function *baseline, void *state) {
   baseline(state);
   library(state);
-  const size_t processes = processes_of(current.row), fewest = full_or_quick((MIN_SAMPLES - 1) / processes + 1, 1);
+  const size_t processes = processes_of(current.row), fewest = full_or_quick(MIN_SAMPLES / processes, 1);
   const double end = now_ns() + (options.is_quick ? 0 : options.seconds * 1e9 / (double)processes);
   size_t count = 0;
-  for (; count < fewest || (count < MAX_SAMPLES && now_ns() < end); count++) {
+  for (; count == 0 || count < fewest || (count < MAX_SAMPLES && now_ns() < end); count++) {
     double ours = ns_per_operation(library, state);
     double theirs = ns_per_operation(baseline, state);
     theirs += ns_per_operation(baseline, state);

@@ -28,6 +28,18 @@ void row_wrap_floor_event(void);
 void row_chain(void);
 void row_chain_by_hand(void);
 
+/* cuda_branches.c */
+void row_branches_gain(void);
+void row_branches(void);
+void row_branches_regions(void);
+void row_branches_empty(void);
+void row_branches_full(void);
+void row_branches_single(void);
+void row_branches_apart(void);
+void row_branches_diamonds(void);
+void row_branches_diamonds_10(void);
+void row_branches_stencil(void);
+
 /* cuda_memory.c */
 void row_allocate(void);
 void row_allocate_gain(void);
