@@ -55,8 +55,8 @@ install_build_packages() {
 install_test_packages() {
   install_build_packages &&
     install_packages abigail-tools clang clang-format-14 clang-tidy-14 doxygen dpkg-dev file gcovr git \
-      intel-opencl-icd libclblast-dev libclang-rt-dev libcriterion-dev libopenmpi-dev libvkfft-dev llvm-spirv-14 \
-      oclgrind openmpi-bin python3-dev shellcheck valgrind &&
+      intel-opencl-icd libclblast-dev libclang-rt-dev libcriterion-dev libopenmpi-dev libvkfft-dev libvulkan-dev \
+      llvm-spirv-14 oclgrind openmpi-bin python3-dev shellcheck valgrind &&
     install_packages gcc-aarch64-linux-gnu libc6-dev-arm64-cross lld &&
     install_python_packages ruff==0.17.8 mypy==2.5.0 'numpy==2.*' 'pytest==9.*' 'build==1.*' pyopencl jax &&
     install_python_packages --no-deps apache-tvm-ffi==0.1.16 && # for its dlpack.h, which is newer than Debian's
