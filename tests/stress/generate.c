@@ -73,8 +73,8 @@ static void create_queue(struct generator *generator) {
 }
 
 static void add_buffer(struct generator *generator, bool constant) {
-  static const enum variety varieties[] = {PLAIN,     PLAIN,        PINNED,   MANAGED,
-                                           SHAREABLE, WRAPPED_HOST, BORROWED, TRANSFERRED};
+  static const enum variety varieties[] = {PLAIN,   PLAIN,        PINNED,   MANAGED,    SHAREABLE,
+                                           POINTER, WRAPPED_HOST, BORROWED, TRANSFERRED};
   const struct program *program = generator->program;
   const int queue = pick_object(generator, QUEUE);
   struct object buffer = {BUFFER,
@@ -84,6 +84,10 @@ static void add_buffer(struct generator *generator, bool constant) {
                           .root = program->object_count,
                           .constant = constant};
   if (buffer.variety <= TRANSFERRED && !is_in_shared_context(&program->objects[queue])) buffer.variety = PLAIN;
+  const struct site *site = &program->world->sites[buffer.site];
+  if (buffer.variety == POINTER && !site->has_pointers) buffer.variety = PLAIN;
+  if (buffer.variety == BORROWED || buffer.variety == TRANSFERRED)
+    buffer.is_svm = one_in(generator, 2) && site->native->has_svm && site->has_pointers;
   if (buffer.variety == BORROWED) generator->awaited |= bit(queue);
   /* Some are long enough for a kernel to take a view that doesn't start at 0. */
   buffer.count = one_in(generator, 3) ? program->world->view_alignment : 0;
@@ -150,7 +154,9 @@ static void submit(struct generator *generator) {
     /* A burst of the same addition on other queues and threads is the sharpest race there is. */
     while (command.operation == ADD && command.means == KERNEL && !stays_home(generator) && tries++ < 3) {
       const int other = pick_object(generator, QUEUE);
-      if (other != NONE && generator->program->objects[other].parent == NONE) add_command(generator, other, &command);
+      if (other != NONE && is_in_shared_context(&generator->program->objects[other]) &&
+          kernel_takes(generator->program, other, command.to.buffer))
+        add_command(generator, other, &command);
     }
     return;
   }

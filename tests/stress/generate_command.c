@@ -26,6 +26,13 @@ static bool is_recordable(const struct command *command) {
   return command->means == KERNEL || command->means == NATIVE_COMMAND;
 }
 
+bool kernel_takes(const struct program *program, int queue, int buffer) {
+  const struct object *view = &program->objects[buffer], *root = &program->objects[view->root];
+  const bool asks_for_address = root->variety == POINTER || root->is_svm;
+  return view->offset % program->world->view_alignment == 0 ||
+         (asks_for_address && program->world->sites[program->objects[queue].site].has_pointers);
+}
+
 /* Chooses a buffer, and shortens the command to fit it. */
 static bool choose_buffer(struct generator *generator, int queue, struct command *command, struct operand *operand) {
   const struct object *objects = generator->program->objects;
@@ -38,7 +45,7 @@ static bool choose_buffer(struct generator *generator, int queue, struct command
   const struct object *buffer = &objects[operand->buffer];
   if (buffer->count < command->count) command->count = buffer->count;
   if (operand == &command->to && buffer->constant) return false;
-  return command->means != KERNEL || buffer->offset % generator->program->world->view_alignment == 0;
+  return command->means != KERNEL || kernel_takes(generator->program, queue, operand->buffer);
 }
 
 static void choose_offset(struct generator *generator, struct operand *operand, uint32_t count) {

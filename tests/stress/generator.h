@@ -53,6 +53,8 @@ void hand_on(struct generator *generator);
 void use_context_briefly(struct generator *generator);
 void use_large_buffer(struct generator *generator);
 
+/* Whether a buffer or view can be a kernel's argument on that queue. */
+bool kernel_takes(const struct program *program, int queue, int buffer);
 /* Fails if the dice gave something that the queue or the buffers can't do. */
 bool command_generate(struct generator *generator, int queue, bool recorded, struct command *command);
 void command_claim(const struct program *program, const struct command *command, struct claims *claims);

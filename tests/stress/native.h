@@ -12,6 +12,14 @@ struct region {
   uint32_t access;
 };
 
+/* Memory that the test allocates, and then lends or gives to the library. */
+struct native_memory {
+  void *(*allocate)(const struct site *site, const uint32_t *words, size_t count);
+  void (*read_and_free)(const struct site *site, void *native, uint32_t *words, size_t count);
+  interop_status (*adopt)(interop_queue *queue, void *native, size_t count, uint32_t access,
+                          interop_ownership ownership, interop_buffer **buffer);
+};
+
 struct native_api {
   void (*load)(void);
   /* Enqueues a copy, or without a source buffer a fill. It gets the target first, so that a later get_native of the
@@ -25,14 +33,15 @@ struct native_api {
   interop_status (*adopt_queue)(const struct site *site, void *native, interop_ownership ownership,
                                 interop_queue **queue);
 
-  void *(*allocate)(const struct site *site, const uint32_t *words, size_t count);
-  void (*read_and_free)(const struct site *site, void *native, uint32_t *words, size_t count);
-  interop_status (*adopt_buffer)(interop_queue *queue, void *native, size_t count, uint32_t access,
-                                 interop_ownership ownership, interop_buffer **buffer);
+  struct native_memory memory;
 
   /* Records a native event on the queue, and transfers it. May be NULL. */
   interop_status (*record_event)(const struct site *site, interop_queue *queue, interop_event **event);
   bool single_threaded; /* raw calls on a queue may not race with submissions to it */
+
+  /* Only for OpenCL, whose ordinary memory has no address. */
+  bool (*has_svm)(interop_device *device);
+  struct native_memory svm;
 };
 extern const struct native_api native_cuda, native_opencl, native_level_zero;
 

@@ -126,5 +126,12 @@ static interop_status record_event(const struct site *site, interop_queue *queue
   return status;
 }
 
-const struct native_api native_cuda = {load,     enqueue,       finish,       create_queue, destroy_queue, adopt_queue,
-                                       allocate, read_and_free, adopt_buffer, record_event, false};
+const struct native_api native_cuda = {load,
+                                       enqueue,
+                                       finish,
+                                       create_queue,
+                                       destroy_queue,
+                                       adopt_queue,
+                                       {allocate, read_and_free, adopt_buffer},
+                                       record_event,
+                                       .single_threaded = false};

@@ -141,6 +141,11 @@ static interop_status adopt_buffer(interop_queue *queue, void *native, size_t co
 }
 
 /* No events: a transferred one would need its pool kept for as long as the context. */
-const struct native_api native_level_zero = {
-    load,        enqueue,  finish,        create_queue, destroy_queue,
-    adopt_queue, allocate, read_and_free, adopt_buffer, .single_threaded = true};
+const struct native_api native_level_zero = {load,
+                                             enqueue,
+                                             finish,
+                                             create_queue,
+                                             destroy_queue,
+                                             adopt_queue,
+                                             {allocate, read_and_free, adopt_buffer},
+                                             .single_threaded = true};

@@ -3,9 +3,9 @@
 #include <inttypes.h>
 
 static const char *const kinds[] = {"context", "queue", "buffer", "event", "graph"};
-static const char *const varieties[] = {"plain",     "borrowed",     "transferred", "with a program",
-                                        "profiling", "out of order", "pinned",      "managed",
-                                        "shareable", "wrapped host", "view"};
+static const char *const varieties[] = {"plain",     "borrowed",     "transferred",  "with a program",
+                                        "profiling", "out of order", "pinned",       "managed",
+                                        "shareable", "pointer",      "wrapped host", "view"};
 static const char *const actions[] = {"create",   "release", "submit", "replay", "depend on",
                                       "wait for", "poll",    "wait",   "flush"};
 static const char *const doers[] = {"", ", by a task on ", ", by a deleter on ", ", by a deleter in a task on "};
@@ -41,8 +41,8 @@ static void print_object(const struct program *program, const struct object *obj
             object->has_last_event ? ", awaited" : "");
   }
   if (object->kind == BUFFER)
-    fprintf(file, ", %u words at %u, salt %08x%s", object->count, object->offset, object->salt,
-            object->constant ? ", constant" : "");
+    fprintf(file, ", %u words at %u, salt %08x%s%s", object->count, object->offset, object->salt,
+            object->is_svm ? ", SVM" : "", object->constant ? ", constant" : "");
   if (object->is_watched) fprintf(file, ", watched for %u us", object->end_delay);
   for (size_t i = 0; i < object->command_count; i++) {
     fprintf(file, "\n%16s", "");

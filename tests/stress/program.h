@@ -40,6 +40,7 @@ enum variety {
   PINNED, /* buffers */
   MANAGED,
   SHAREABLE,
+  POINTER,
   WRAPPED_HOST,
   VIEW,
   VARIETY_COUNT
@@ -70,6 +71,7 @@ struct object {
   int root; /* the buffer that holds a buffer's memory */
   uint32_t offset, count, salt;
   bool constant; /* only read once it has its first contents */
+  bool is_svm;   /* the kind of a borrowed or transferred root's memory */
 
   int witness; /* a download that has finished when an event has, or NONE */
 

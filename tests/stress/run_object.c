@@ -9,6 +9,11 @@ static const struct site *site_of(const struct run *run, const struct object *ob
   return &run->program->world->sites[object->site];
 }
 
+static const struct native_memory *memory_of(const struct run *run, const struct object *root) {
+  const struct native_api *native = site_of(run, root)->native;
+  return root->is_svm ? &native->svm : &native->memory;
+}
+
 static interop_status create_context(const struct site *site, const struct object *object, struct slot *slot) {
   TRY(interop_context_create(1, &site->device, &slot->context));
   return object->variety == WITH_PROGRAM ? world_build_program(slot->context, &slot->program) : INTEROP_OK;
@@ -40,11 +45,12 @@ static interop_status wrap_memory(struct run *run, const struct object *object, 
   }
   const struct site *site = site_of(run, object);
   const interop_ownership ownership = object->variety == TRANSFERRED ? INTEROP_TRANSFER : INTEROP_BORROW;
-  void *native = site->native->allocate(site, words, object->count);
-  const interop_status status = site->native->adopt_buffer(run->slots[object->parent].queue, native, object->count,
-                                                           access, ownership, &slot->buffer);
+  const struct native_memory *memory = memory_of(run, object);
+  void *native = memory->allocate(site, words, object->count);
+  const interop_status status =
+      memory->adopt(run->slots[object->parent].queue, native, object->count, access, ownership, &slot->buffer);
   if (status != INTEROP_OK)
-    site->native->read_and_free(site, native, words, object->count);
+    memory->read_and_free(site, native, words, object->count);
   else if (ownership == INTEROP_BORROW)
     slot->native = native;
   free(words);
@@ -54,7 +60,8 @@ static interop_status wrap_memory(struct run *run, const struct object *object, 
 static interop_status create_buffer(struct run *run, const struct object *object, struct slot *slot) {
   static const uint32_t flags[VARIETY_COUNT] = {[PINNED] = INTEROP_BUFFER_PINNED_HOST,
                                                 [MANAGED] = INTEROP_BUFFER_MANAGED,
-                                                [SHAREABLE] = INTEROP_BUFFER_SHAREABLE};
+                                                [SHAREABLE] = INTEROP_BUFFER_SHAREABLE,
+                                                [POINTER] = INTEROP_BUFFER_POINTER};
   const struct slot *parent = &run->slots[object->parent];
   const size_t word = sizeof(uint32_t);
   if (object->variety == VIEW) {
@@ -113,7 +120,7 @@ static void take_back_memory(struct run *run, int root) {
   uint32_t *words = run->slots[root].native;
   if (object->variety == BORROWED) {
     words = allocate_zeroed(object->count, sizeof *words);
-    site_of(run, object)->native->read_and_free(site_of(run, object), run->slots[root].native, words, object->count);
+    memory_of(run, object)->read_and_free(site_of(run, object), run->slots[root].native, words, object->count);
   }
   if (run->patient)
     run->is_stale |= memcmp(words, run->model.contents[root], object->count * sizeof *words) != 0;

@@ -57,10 +57,14 @@ static void add_sites(struct world *world, interop_context *context, size_t coun
   interop_kernel *kernel = NULL;
   MUST(world_build_program(context, &program));
   MUST(interop_kernel_create(program, "apply", &kernel));
+  const struct native_api *native = native_load(interop_context_get_backend(context));
   for (size_t i = 0; i < count; i++) {
-    world->sites[world->site_count++] =
-        (struct site){devices[i], interop_context_retain(context), interop_program_retain(program),
-                      interop_kernel_retain(kernel), native_load(interop_context_get_backend(context))};
+    world->sites[world->site_count++] = (struct site){devices[i],
+                                                      interop_context_retain(context),
+                                                      interop_program_retain(program),
+                                                      interop_kernel_retain(kernel),
+                                                      native,
+                                                      !native->has_svm || native->has_svm(devices[i])};
   }
   interop_kernel_release(kernel);
   interop_program_release(program);

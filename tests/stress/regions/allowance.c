@@ -25,8 +25,9 @@ static void forget_regions(const struct world *world, struct array *array, size_
   }
 }
 
-static bool is_aligned(const struct world *world, const struct part *part) {
-  return part->scope.start % (world->view_alignment * sizeof(uint32_t)) == 0;
+static bool is_aligned(const struct world *world, const struct part *part, size_t location) {
+  return takes_any_offset(world, part->array, location) ||
+         part->scope.start % (world->view_alignment * sizeof(uint32_t)) == 0;
 }
 
 static bool is_there(const struct world *world, const struct usage *usage, size_t byte) {
@@ -34,7 +35,7 @@ static bool is_there(const struct world *world, const struct usage *usage, size_
   const bool in_whole = part->array->in_whole[usage->location][byte];
   if (part->region == WHOLE) return in_whole;
   if (usage->holder == WHOLE) return false;
-  const bool takes_whole = is_aligned(world, part) && !part->has_given_handle;
+  const bool takes_whole = is_aligned(world, part, usage->location) && !part->has_given_handle;
   return part->array->in_region[usage->location][byte] == usage->holder || (takes_whole && in_whole);
 }
 

@@ -94,8 +94,12 @@ static void make_array(struct scene *scene, size_t index, struct allowance *allo
   } else {
     array->home = scene->sites[queue];
     array->host_may_use_home = kind & (INTEROP_BUFFER_PINNED_HOST | INTEROP_BUFFER_MANAGED);
-    if (interop_buffer_create(scene->queues[queue], size, 1, kind, &whole->buffer) == INTEROP_ERROR_UNSUPPORTED)
+    array->is_pointer = kind == INTEROP_BUFFER_POINTER && scene->world->sites[array->home].has_pointers;
+    const interop_status status = interop_buffer_create(scene->queues[queue], size, 1, kind, &whole->buffer);
+    if (status == INTEROP_ERROR_UNSUPPORTED && !array->is_pointer)
       MUST(interop_buffer_create(scene->queues[queue], size, 1, 0, &whole->buffer));
+    else
+      expect(scene, status, INTEROP_OK);
     MUST(interop_queue_write(scene->queues[queue], whole->buffer, 0, size, array->model));
     MUST(interop_queue_wait(scene->queues[queue]));
   }
@@ -111,11 +115,17 @@ static struct part *draw_part(struct scene *scene) {
   return part->buffer ? part : draw_part(scene);
 }
 
+static bool takes_any_offset_on_all_queues(const struct scene *scene, const struct array *array) {
+  for (size_t i = 0; i < QUEUES; i++)
+    if (!takes_any_offset(scene->world, array, scene->sites[i])) return false;
+  return true;
+}
+
 static void replace_part(struct scene *scene) {
   const struct part *parent = draw(2) ? &scene->parts[draw(ARRAYS)] : draw_part(scene);
   struct part made = *parent, *slot = &scene->parts[ARRAYS + draw(PARTS - ARRAYS)];
-  const bool is_view = draw(4) == 0;
-  const size_t unit = is_view || draw(2) ? scene->world->view_alignment * 4 : draw(2) ? 4 : 1;
+  const bool is_view = draw(4) == 0, must_align = is_view && !takes_any_offset_on_all_queues(scene, parent->array);
+  const size_t unit = must_align || draw(2) ? scene->world->view_alignment * 4 : draw(2) ? 4 : 1;
   const size_t offset = draw(length_of(parent->own)) / unit * unit, left = length_of(parent->own) - offset;
   const size_t size = draw(4) ? 1 + draw(draw(2) ? left : (left + 3) / 4) : left;
   made.own = (struct bytes){parent->own.start + offset, parent->own.start + offset + size};
@@ -153,12 +163,16 @@ static void draw_command(struct scene *scene, size_t kinds, struct command *comm
   }
 }
 
-/* OpenCL can't cut two overlapping kernel arguments from one allocation unless both are aligned in it. */
+static size_t start_to_align(const struct scene *scene, size_t queue, const struct part *part) {
+  return !part->array || takes_any_offset(scene->world, part->array, scene->sites[queue]) ? 0 : part->scope.start;
+}
+
+/* OpenCL can't cut two overlapping kernel arguments from one cl_mem unless both are aligned in it. */
 static bool was_misaligned(const struct scene *scene, size_t queue, interop_status status, size_t count,
                            const struct command *commands) {
   size_t starts = 0;
   for (const struct command *command = commands; command != commands + count; command++)
-    starts |= command->to.part.scope.start | command->from.part.scope.start;
+    starts |= start_to_align(scene, queue, &command->to.part) | start_to_align(scene, queue, &command->from.part);
   return status == INTEROP_ERROR_INVALID_ARGUMENT && starts % (scene->world->view_alignment * 4) != 0 &&
          interop_queue_get_backend(scene->queues[queue]) == INTEROP_BACKEND_OPENCL &&
          strstr(interop_last_error()->message, "overlap");

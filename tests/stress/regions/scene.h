@@ -16,6 +16,7 @@ struct array {
   size_t size, home;
   uint8_t *wrapped;       /* or NULL */
   bool host_may_use_home; /* if it is pinned or managed */
+  bool is_pointer;        /* made with INTEROP_BUFFER_POINTER */
   uint8_t model[MOST_BYTES];
   /* Where a byte is sure to be current: in the whole copy, and in the memory of which region. */
   bool in_whole[LOCATIONS][MOST_BYTES];
@@ -57,6 +58,11 @@ struct command {
 static inline size_t length_of(struct bytes bytes) { return bytes.end - bytes.start; }
 static inline bool bytes_overlap(struct bytes a, struct bytes b) { return a.start < b.end && b.start < a.end; }
 static inline bool is_transfer(enum kind kind) { return kind <= BOX || kind == WRITE || kind == READ; }
+/* Whether kernels there need no alignment of the array's parts. Level Zero always wants whole words. */
+static inline bool takes_any_offset(const struct world *world, const struct array *array, size_t location) {
+  return array->is_pointer && location != HOST && world->sites[location].has_pointers &&
+         interop_device_get_backend(world->sites[location].device) != INTEROP_BACKEND_LEVEL_ZERO;
+}
 
 /* A number below `limit`. */
 size_t draw(size_t limit);
