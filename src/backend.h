@@ -245,6 +245,7 @@ struct backend {
   bool chooses_groups;         /* launch takes an all-zero group */
   bool local_is_implicit;      /* local arguments may come without parameters */
   bool has_pool;               /* the driver reuses freed memory, so the core needn't; needs memory_trim */
+  bool unloading_waits;        /* module_destroy waits for the device itself */
   bool memory_is_handle;       /* rather than an address; needs memory_slice and slice_destroy */
 
   /* Loads the driver and lists its devices, each platform's together, in memory that is never freed. Called once.

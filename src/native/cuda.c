@@ -117,8 +117,9 @@ static interop_status make_queue(interop_context *context, interop_device *devic
   return queue_adopt(&stream, ownership, queue);
 }
 
-interop_status interop_cuda_queue_make_from_native(interop_context *context, interop_device *device, CUstream native,
-                                                   interop_ownership ownership, interop_queue **queue) {
+HOT interop_status interop_cuda_queue_make_from_native(interop_context *context, interop_device *device,
+                                                       CUstream native, interop_ownership ownership,
+                                                       interop_queue **queue) {
   return PUBLIC_CALL(make_queue(context, device, native, ownership, queue));
 }
 
@@ -194,9 +195,9 @@ static interop_status make_buffer(interop_queue *queue, const void *native, size
   return buffer_adopt(queue, &adoption, buffer);
 }
 
-interop_status interop_cuda_buffer_make_from_native_v2(interop_queue *queue, const void *native, size_t count,
-                                                       size_t element_size, uint32_t access,
-                                                       interop_ownership ownership, interop_buffer **buffer) {
+HOT interop_status interop_cuda_buffer_make_from_native_v2(interop_queue *queue, const void *native, size_t count,
+                                                           size_t element_size, uint32_t access,
+                                                           interop_ownership ownership, interop_buffer **buffer) {
   return PUBLIC_CALL(make_buffer(queue, native, count, element_size, access, ownership, buffer));
 }
 

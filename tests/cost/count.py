@@ -26,7 +26,7 @@ LIMITS = {
     "launch_event": None,
     "launch_wait": None,
     "launch_borrow": None,
-    "wrap": 7400,
+    "wrap": 3500,
     "hop": 1100,
     "fill": None,
     "copy": None,

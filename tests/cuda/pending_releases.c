@@ -212,3 +212,29 @@ Test(pending_releases, a_wait_does_not_ask_the_driver_about_each_unfinished_rele
   if (among_many > 2 * among_few)
     fail_test(__FILE__, __LINE__, "a wait makes %zu calls among 10 releases, and %zu among 500", among_few, among_many);
 }
+
+static void launch_wrapped(CUstream stream, interop_kernel *kernel, CUdeviceptr words) {
+  interop_queue *queue = borrow_stream(stream);
+  interop_buffer *buffer = wrap_words(queue, words, INTEROP_BORROW);
+  ASSERT_OK(test_launch(queue, kernel, buffer, 1));
+  interop_buffer_release(buffer);
+  interop_queue_release(queue);
+}
+
+Test(pending_releases, a_kernel_that_many_wrappers_launch_costs_no_event_and_still_outlives_its_work) {
+  enum { LAUNCHES = 100 };
+  if (fake) fake->let_unloading_wait();
+  enter_primary();
+  CUstream stream = new_stream();
+  const CUdeviceptr words = new_words(stream, 0);
+  interop_program *program = test_program(test_context());
+  interop_kernel *kernel = NULL;
+  ASSERT_OK(interop_kernel_create(program, "slow_add", &kernel));
+  interop_program_release(program);
+  for (int i = 0; i < LAUNCHES - 10; i++) launch_wrapped(stream, kernel, words);
+  const size_t records = fake ? fake->calls("cuEventRecord") : 0;
+  for (int i = 0; i < 10; i++) launch_wrapped(stream, kernel, words);
+  if (fake) CHECK_EQUAL(fake->calls("cuEventRecord"), records);
+  interop_kernel_release(kernel);
+  ASSERT_RAW_FILLED(stream, words, LAUNCHES);
+}

@@ -81,6 +81,7 @@ const struct backend cuda_backend = {
     .markers_cross_contexts = true,
     .local_is_implicit = true,
     .has_pool = true,
+    .unloading_waits = true,
     .discover = cuda_discover,
     .context_create = cuda_context_create,
     .context_destroy = cuda_context_destroy,

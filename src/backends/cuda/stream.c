@@ -15,7 +15,7 @@ interop_status cuda_stream_create(struct stream *stream) {
   return INTEROP_OK;
 }
 
-interop_status cuda_stream_describe(struct stream *stream) {
+HOT interop_status cuda_stream_describe(struct stream *stream) {
   if (stream->native == CU_STREAM_PER_THREAD)
     return FAIL_NATIVE(INTEROP_ERROR_UNSUPPORTED, INTEROP_BACKEND_CUDA, 0,
                        "native is the per-thread stream, which is a different stream on each thread, and a queue is "

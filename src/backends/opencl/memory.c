@@ -161,7 +161,9 @@ interop_status opencl_memory_import(struct memory *memory, const interop_externa
   memory->native = cl.CreateBufferWithProperties(memory->place->native, properties, CL_MEM_READ_WRITE,
                                                  external->allocation_size, NULL, &code);
   lock_drop(&lists_lock);
-  return opencl_check_allocation("clCreateBufferWithProperties", code);
+  /* The size is the caller's claim here, so it doesn't mean that memory has run out. */
+  return opencl_check_allocation("clCreateBufferWithProperties",
+                                 code == CL_INVALID_BUFFER_SIZE ? CL_INVALID_VALUE : code);
 }
 
 interop_status opencl_memory_hand_over(struct stream *stream, const struct memory *memory, bool acquire) {

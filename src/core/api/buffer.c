@@ -5,7 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-static void end_buffer(void *object) {
+HOT static void end_buffer(void *object) {
   interop_buffer *buffer = object;
   /* A callback in a backlog may retain it at any time, and tells by the count whether it had ended. */
   const bool is_sole = atomic_load(&buffer->lifetime.weak) == 1 && atomic_load(&buffer->lifetime.strong) == 1;
@@ -29,8 +29,10 @@ static interop_status publish(interop_status status, interop_buffer *made, inter
   TRY_ELSE(status, free(made));
   made->storage->lifetime.end = storage_end;
   made->scope = &made->storage->whole;
-  for (uint32_t access = 0; access < INTEROP_ON_HOST; access++)
-    made->allows[access] = access_is_valid(access, 0) && !(access & INTEROP_READ_WRITE & ~made->storage->access);
+  const bool reads = made->storage->access & INTEROP_READ, writes = made->storage->access & INTEROP_WRITE;
+  made->allows[INTEROP_READ] = reads;
+  made->allows[INTEROP_WRITE] = made->allows[INTEROP_WRITE | INTEROP_DISCARD] = writes;
+  made->allows[INTEROP_READ_WRITE] = reads && writes;
   *buffer = made;
   return INTEROP_OK;
 }
@@ -67,7 +69,8 @@ interop_status interop_buffer_create(interop_queue *queue, size_t count, size_t 
   return PUBLIC_CALL(create(queue, count, element_size, flags, buffer));
 }
 
-interop_status buffer_adopt(interop_queue *queue, const struct adoption *adoption, interop_buffer **buffer) {
+HOT __attribute__((flatten)) interop_status buffer_adopt(interop_queue *queue, const struct adoption *adoption,
+                                                         interop_buffer **buffer) {
   REQUIRE_NOT_NULL(buffer);
   TRY(require_access("access", adoption->access, 0));
   TRY(require_ownership(adoption->ownership));
@@ -144,7 +147,7 @@ interop_buffer *interop_buffer_retain(interop_buffer *buffer) {
   return buffer;
 }
 
-void interop_buffer_release(interop_buffer *buffer) { object_release(buffer); }
+HOT void interop_buffer_release(interop_buffer *buffer) { object_release(buffer); }
 
 size_t interop_buffer_get_size(const interop_buffer *buffer) { return buffer ? buffer->size : 0; }
 

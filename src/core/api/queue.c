@@ -5,7 +5,7 @@
 
 #include <stdlib.h>
 
-static void end_queue(void *object) {
+HOT static void end_queue(void *object) {
   interop_queue *queue = object;
   /* A stream that was borrowed and never used takes no lock and no wait to give back. */
   if (atomic_load(&queue->lifetime.weak) == 1 && !queue->stream.owned && !queue->backlog.has_thread) {
@@ -53,7 +53,7 @@ interop_status interop_queue_create(interop_context *context, interop_device *de
   return PUBLIC_CALL(create_queue(context, device, flags, queue));
 }
 
-interop_status queue_adopt(const struct stream *stream, interop_ownership ownership, interop_queue **queue) {
+HOT interop_status queue_adopt(const struct stream *stream, interop_ownership ownership, interop_queue **queue) {
   REQUIRE_NOT_NULL(queue);
   TRY(require_ownership(ownership));
   TRY(build_queue(stream, true, queue));
@@ -63,7 +63,7 @@ interop_status queue_adopt(const struct stream *stream, interop_ownership owners
 
 interop_queue *interop_queue_retain(interop_queue *queue) { return object_retain(queue); }
 
-void interop_queue_release(interop_queue *queue) { object_release(queue); }
+HOT void interop_queue_release(interop_queue *queue) { object_release(queue); }
 
 interop_backend interop_queue_get_backend(const interop_queue *queue) {
   if (!queue) return INTEROP_BACKEND_NONE;

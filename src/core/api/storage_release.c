@@ -40,8 +40,7 @@ static bool home_outlives(const struct storage *storage) {
 
 static bool needs_write_back(struct storage *storage) {
   const struct footprint all = footprint_of(storage->whole.range);
-  return home_outlives(storage) && !storage->migrations.home_is_closed &&
-         residency_is_stale(storage, &all, &storage->home);
+  return home_outlives(storage) && !storage->home_is_closed && residency_is_stale(storage, &all, &storage->home);
 }
 
 /* A release has no status to return, so a failure goes to the queues that wrote the contents, unless those were spoiled
@@ -97,7 +96,7 @@ static void hand_back(struct storage *storage, bool is_spread) {
   const bool must_flush = storage_is_borrowed(storage) || (is_spread && storage->access & INTEROP_WRITE);
   if (must_flush) await_uses(storage, point_is_flushed, point_flush);
   /* Stacked slices of borrowed memory must be gone before its owner makes others. */
-  if (!storage->origin || (storage_is_borrowed(storage) && atomic_load(&storage->slices.newest)))
+  if (!storage->origin || (storage_is_borrowed(storage) && atomic_load(&storage->home.slices.newest)))
     await_uses(storage, point_is_known_finished, point_wait);
   if (must_flush && process_is_usable()) write_back(storage);
   if (!storage->origin || !process_is_usable()) return;
@@ -140,7 +139,7 @@ static void free_in_order(interop_queue *queue, struct replica *replica) {
 /* Lets go of what needn't wait for the device, if the driver has every use. Returns whether that was all. */
 static bool free_early(struct storage *storage) {
   if (atomic_load(&storage->lifetime.strong) > 0 || hazards_find_use(storage, point_is_issued).queue ||
-      atomic_load(&storage->slices.newest))
+      atomic_load(&storage->home.slices.newest))
     return false;
   struct replica *home = &storage->home;
   interop_queue *busy = hazards_only_busy_queue(storage);
@@ -179,8 +178,8 @@ static void free_storage(struct pending_release *release) {
   lock_take(&storage->lock);
   migration_close_home(storage);
   lock_drop(&storage->lock);
-  slice_stack_trim(&storage->slices);
-  bool is_retained = storage->is_external || storage->slices.import_is_retained; /* and so not to be reused */
+  slice_stack_trim(&storage->home.slices);
+  bool is_retained = storage->is_external || storage->home.slices.import_is_retained; /* and so not to be reused */
   FOR_EACH_REPLICA(each, storage) {
     is_retained |= !is_retained && each->memory.kind == MEMORY_IMPORTED && !each->freed &&
                    atomic_load(&each->handle_given_out) &&
@@ -214,7 +213,7 @@ static void run_deleters(struct pending_release *release) {
 
 /* Whether the driver has every use, in the order of the queue that the memory was wrapped on. */
 static bool is_settled(struct storage *storage) {
-  return storage->origin && !storage_is_spread(storage) && !atomic_load(&storage->slices.newest) &&
+  return storage->origin && !storage_is_spread(storage) && !atomic_load(&storage->home.slices.newest) &&
          !hazards_find_use(storage, point_is_flushed).queue && hazards_only_busy_queue(storage) == storage->origin;
 }
 
@@ -249,8 +248,15 @@ static void release_for_the_first_time(struct storage *storage) {
   storage_drop(storage);
 }
 
-void storage_end(void *object) {
-  struct storage *storage = object;
+/* A queue that may write has every use, with the driver and in its order. Then nobody else can reach the storage. */
+static bool has_only_to_be_dropped(const struct storage *storage) {
+  return storage->origin && atomic_load(&storage->whole.allows[FOR_WRITING]) == storage->origin &&
+         atomic_load(&storage->lifetime.strong) == 1 && atomic_load(&storage->lifetime.weak) == 1 &&
+         storage_is_borrowed(storage) && !storage->is_released && !replica_next(&storage->home) &&
+         !atomic_load(&storage->deleters) && !atomic_load(&storage->home.slices.newest);
+}
+
+__attribute__((noinline)) static void release_after_uses(struct storage *storage) {
   hazards_lock_all(storage);
   const bool is_last = atomic_fetch_sub(&storage->lifetime.strong, 1) == 1;
   if (is_last && !storage->is_released) {
@@ -260,6 +266,19 @@ void storage_end(void *object) {
     if (resumes) storage->is_in_use_again = false;
     lock_drop(&storage->lock);
     if (resumes) pending_submit(&storage->release);
+  }
+}
+
+HOT void storage_end(void *object) {
+  struct storage *storage = object;
+  if (has_only_to_be_dropped(storage)) {
+    interop_context *context = storage->home.joined;
+    memory_dispose(&storage->home.memory);
+    drop_queues(storage);
+    storage_drop(storage);
+    context_leave(context);
+  } else {
+    release_after_uses(storage);
   }
   if (process_is_usable()) pending_collect_some();
 }

@@ -81,7 +81,7 @@ interop_status storage_create(interop_queue *queue, size_t size, uint32_t flags,
     return place_refuse_addresses(place);
   struct storage *made = new_storage(queue, &(struct memory){.size = size, .owned = true}, 0, false);
   if (!made) return FAIL_NO_MEMORY();
-  made->flags = flags;
+  made->flags = (uint8_t)flags;
   if (flags == INTEROP_BUFFER_POINTER) made->home.memory = storage_plan_memory(made, place, size);
   interop_status status = allocate_home(made, flags);
   if (status == INTEROP_ERROR_OUT_OF_MEMORY) {
@@ -108,6 +108,9 @@ interop_status storage_adopt(interop_queue *queue, const struct adoption *adopti
     queue_note_raw_points(queue);
     made->hazards.first.write = point_close((struct point){queue, SEQUENCE_OPEN});
   }
-  *storage = take_references(made);
+  take_references(made);
+  if (queue && !(adoption->access & INTEROP_DISCARD) && !made->is_external)
+    scope_begin_ownership(&made->whole, queue, &made->home, true);
+  *storage = made;
   return INTEROP_OK;
 }

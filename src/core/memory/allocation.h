@@ -10,7 +10,7 @@ struct adoption {
   struct mover *mover;  /* optional, from malloc; the storage takes it over */
   size_t element_size;
   uint32_t access;
-  uint32_t flags; /* INTEROP_BUFFER_POINTER or 0 */
+  uint8_t flags; /* INTEROP_BUFFER_POINTER or 0 */
   interop_ownership ownership;
   /* Optional. Borrowed memory with a deleter is kept alive by it, so its release needn't wait for the backlog. */
   void (*deleter)(void *data);

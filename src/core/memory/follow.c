@@ -34,12 +34,9 @@ static void offer_ownership(const interop_buffer *buffer, interop_queue *queue, 
   }
   if (scope->uses_until_owned > 0 || hazard->eager_checkpoints > 0 || buffer->storage->is_released) return;
   if (buffer->is_in_region && !region_can_be_owned(buffer, queue->stream.place, replica)) return;
-  scope->owner = queue;
-  scope->replica = replica;
-  atomic_store_explicit(&scope->allows[FOR_READING], queue, memory_order_relaxed);
   const bool reads_alone = hazard->reads.count == (point_set_find(&hazard->reads, queue) != NULL);
-  if (hazard->write.queue == queue && reads_alone && extent_is_only_in(extent, replica))
-    atomic_store_explicit(&scope->allows[FOR_WRITING], queue, memory_order_relaxed);
+  scope_begin_ownership(scope, queue, replica,
+                        hazard->write.queue == queue && reads_alone && extent_is_only_in(extent, replica));
 }
 
 static interop_status follow_on_device(void *closure, struct point point, bool is_write) {

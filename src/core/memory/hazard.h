@@ -40,6 +40,15 @@ static inline struct hazard *hazard_within(struct range_node *node, struct range
   for (struct hazard * (each) = &(storage)->hazards.first; (each);                                                     \
        (each) = (each)->node.next ? CONTAINER_OF((each)->node.next, struct hazard, node) : NULL)
 
+static inline void scope_begin_ownership(struct scope *scope, interop_queue *queue, struct replica *replica,
+                                         bool may_write) {
+  scope->owner = queue;
+  scope->last_user = queue->id;
+  scope->replica = replica;
+  atomic_store_explicit(&scope->allows[FOR_READING], queue, memory_order_relaxed);
+  if (may_write) atomic_store_explicit(&scope->allows[FOR_WRITING], queue, memory_order_relaxed);
+}
+
 void scope_end_ownership(struct scope *scope, const interop_queue *locked);
 /* Ends its ownership, if it has an owner, and makes it go through the planner. */
 void scope_detach(struct scope *scope, const interop_queue *locked);

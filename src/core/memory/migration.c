@@ -197,7 +197,7 @@ static interop_status refresh_locked(const struct refresh *refresh) {
   struct flight flight = {.to = refresh->to->alias_of, .range = footprint_bounds(&refresh->bytes)};
   if (!find_wanted(refresh, flight.range)) return INTEROP_OK;
   await_flights(storage, flight.range, NULL, flight.to);
-  if (refresh->leaver && storage->migrations.home_is_closed) return INTEROP_OK;
+  if (refresh->leaver && storage->home_is_closed) return INTEROP_OK;
   LIST_INSERT_HEAD(&storage->migrations.flights, &flight, link);
   const interop_status status = fly(refresh, &flight);
   LIST_REMOVE(&flight, link);
@@ -253,7 +253,7 @@ void migration_empty_window(struct storage *storage, const struct replica *windo
   const struct refresh refresh = {storage, &storage->home, footprint_of(window->range), .leaver = window};
   interop_status status = refresh_locked(&refresh);
   if (status != INTEROP_OK) status = refresh_locked(&refresh);
-  if (status != INTEROP_OK && !storage->migrations.home_is_closed) give_up_on(&refresh, status);
+  if (status != INTEROP_OK && !storage->home_is_closed) give_up_on(&refresh, status);
   await_flights(storage, window->range, window, NULL);
   residency_forget(storage, window);
 }
@@ -270,6 +270,6 @@ interop_status migration_take_over(struct storage *storage, const struct footpri
 }
 
 void migration_close_home(struct storage *storage) {
-  storage->migrations.home_is_closed = true;
+  storage->home_is_closed = true;
   while (!LIST_EMPTY(&storage->migrations.flights)) lock_wait(&storage->lock, &storage->migrations.landed, 0);
 }

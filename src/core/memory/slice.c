@@ -106,7 +106,7 @@ static interop_status add_slice(interop_buffer *buffer, const struct replica *re
   struct slice *slice;
   TRY(new_slice(buffer, replica, &slice));
   if (replica->place->device->stacks_slices || replica->memory.kind == MEMORY_IMPORTED) {
-    TRY_ELSE(find_or_push(&buffer->storage->slices, buffer, replica, &slice->stacked), free(slice));
+    TRY_ELSE(find_or_push(&buffer->storage->home.slices, buffer, replica, &slice->stacked), free(slice));
     count_up(&slice->stacked->buffer_count);
     slice->native = slice->stacked->native;
   } else {

@@ -37,9 +37,9 @@ struct replica *storage_add_replica(struct storage *storage, struct replica *rep
   }
   replica->range = storage->whole.range;
   replica_note_memory(replica);
-  _Atomic(struct replica *) *slot = NULL;
-  if (!search(storage, replica->place, &slot)) atomic_store_explicit(slot, replica, memory_order_release);
   if (replica != &storage->home) {
+    _Atomic(struct replica *) *slot = NULL;
+    if (!search(storage, replica->place, &slot)) atomic_store_explicit(slot, replica, memory_order_release);
     replica->age = storage->newest_replica->age + 1;
     atomic_store_explicit(&storage->newest_replica->next, replica, memory_order_release);
     storage->newest_replica = replica;
@@ -47,7 +47,7 @@ struct replica *storage_add_replica(struct storage *storage, struct replica *rep
   return replica;
 }
 
-void storage_drop(struct storage *storage) {
+HOT void storage_drop(struct storage *storage) {
   if (!count_down(&storage->lifetime.weak)) return;
   if (storage->whole.name) free(storage->whole.name);
   for (struct range_node *node = &storage->residency.first.node, *next; node; node = next) {
@@ -62,7 +62,7 @@ void storage_drop(struct storage *storage) {
     if (replica->memory.place) context_drop(replica->memory.place->context);
     if (replica != &storage->home) free(replica);
   }
-  free(storage->mover);
+  if (storage->mover) free(storage->mover);
   free(storage);
 }
 

@@ -9,33 +9,33 @@
 struct slice_stack {
   _Atomic(struct slice *) newest;
   void *tree; /* of the same slices, for tsearch */
-  size_t count;
+  unsigned count;
   bool import_is_retained; /* a user kept a slice of shared memory */
 };
 
 /* The storage's bytes in one place. A whole replica stays where it is until the storage ends, so its native handles
  * never change. A window has only some of the bytes, and goes with its regions; memory/window.h. */
 struct replica {
-  struct place *place;          /* NULL for the host */
-  size_t slice_mask;            /* all ones where memory is a handle, so that any offset takes a slice; else 0 */
-  uint32_t argument_kind;       /* of its memory */
-  uintptr_t origin;             /* the address that the storage's byte 0 would have here */
-  size_t base;                  /* the storage's byte at which the memory starts */
-  struct range range;           /* the bytes that it serves */
-  struct memory memory;         /* `memory.place` is NULL for plain host memory */
-  struct replica *alias_of;     /* the first of the replicas that map the same bytes; often this one */
-  atomic_bool handle_given_out; /* users have seen its handle, or a slice's */
+  struct place *place;      /* NULL for the host */
+  size_t slice_mask;        /* all ones where memory is a handle, so that any offset takes a slice; else 0 */
+  uintptr_t origin;         /* the address that the storage's byte 0 would have here */
+  size_t base;              /* the storage's byte at which the memory starts */
+  struct range range;       /* the bytes that it serves */
+  struct memory memory;     /* `memory.place` is NULL for plain host memory */
+  struct replica *alias_of; /* the first of the replicas that map the same bytes; often this one */
   struct context_claim claim;
+  struct slice_stack slices;    /* a window's own; the home has those of all the whole replicas */
+  uint32_t argument_kind;       /* of its memory */
+  atomic_bool handle_given_out; /* users have seen its handle, or a slice's */
 
   /* Of a window. */
-  struct point_set *uses; /* each queue's last; NULL in a whole replica */
   bool is_leaving, lacks_memory;
-  struct slice_stack slices;
+  bool freed;             /* of a whole replica */
+  struct point_set *uses; /* each queue's last; NULL in a whole replica */
 
   /* Of a whole replica. */
   _Atomic(struct replica *) next, branches[2]; /* in order of age; and in a tree by place */
-  bool freed;
-  size_t age;              /* how many came before it */
+  size_t age;                                  /* how many came before it */
   interop_context *joined; /* the context that it keeps from ending until the storage is released, or NULL */
 };
 
@@ -106,7 +106,6 @@ struct residency {
 struct migrations {
   LIST_HEAD(, flight) flights;
   pthread_cond_t landed;
-  bool home_is_closed; /* nothing may be sent home any more */
 };
 
 struct deleter {
@@ -121,23 +120,28 @@ struct storage {
   struct replica home;      /* and through it the other whole replicas */
   interop_queue *origin;    /* the queue it was made on, held; NULL for wrapped host memory */
   struct mover *mover;      /* how contents come home, if not whole; or NULL */
-  uint32_t access, flags;   /* the latter as in interop_buffer_create */
+  uint8_t access, flags;    /* the latter as in interop_buffer_create */
   bool adopted, kept_by_deleter;
-  atomic_bool is_external; /* its home has been exported or imported */
+  atomic_bool is_external;           /* its home has been exported or imported */
+  bool is_released, is_in_use_again; /* api/storage_release.c, under the lock */
+  bool home_is_closed;               /* nothing may be sent home any more; memory/migration.c, under the lock */
 
   struct lock lock; /* guards the scopes, the replicas' changing parts, and what follows, up to the slices */
   struct replica *newest_replica;
   size_t window_count;
-  struct directory *directories;     /* memory/window.c */
-  bool is_released, is_in_use_again; /* api/storage_release.c */
+  struct directory *directories; /* memory/window.c */
   struct hazards hazards;
   struct residency residency;
   struct migrations migrations;
   struct lock slices_lock;
-  struct slice_stack slices;
   _Atomic(struct deleter *) deleters;
   struct pending_release release;
 };
+
+#if defined(NDEBUG) && defined(__x86_64__)
+_Static_assert(sizeof(struct storage) <= 1032,
+               "past this, glibc's malloc takes ten times as long, for each wrapped pointer");
+#endif
 
 /* Routes are chosen among a storage's oldest replicas, so that their number doesn't set the cost of a command. */
 enum { NEAR_REPLICAS = 16 };

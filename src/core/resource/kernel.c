@@ -8,6 +8,11 @@
 #include <stdlib.h>
 #include <string.h>
 
+/* A queue that a kernel refers to records an event at its release, which is later asked about. That would be a third of
+ * the cost of wrapping a stream for each launch. So a kernel that is used like that leaves the waiting to the driver.
+ */
+enum { MOST_TRACKED_BORROWERS = 64 };
+
 static const struct backend *kernel_backend(const interop_kernel *kernel) {
   return kernel->program->context->places->backend;
 }
@@ -31,6 +36,12 @@ static bool next_launch(struct pending_release *release, struct point *point) {
   return true;
 }
 
+static bool frees_nothing(const interop_kernel *kernel) {
+  const struct backend *backend = kernel_backend(kernel);
+  return backend->counts_references ||
+         (!(kernel->function.owned && backend->function_destroy) && !kernel->program->module.owned);
+}
+
 static void end_kernel(void *object) {
   interop_kernel *kernel = object;
   HOLD_OFF_CANCELLATION();
@@ -45,8 +56,7 @@ static void end_kernel(void *object) {
     /* Our handle in a borrowed module must go before the module can, and after its work. */
     for (size_t i = 0; owns_handle && i < launches->count; i++) (void)QUIETLY(point_wait(launches->items[i]));
   }
-  const bool frees_nothing = backend->counts_references || (!owns_handle && !program->module.owned);
-  if (frees_nothing && point_set_is_issued(launches)) point_set_clear(launches);
+  if (frees_nothing(kernel) && point_set_is_issued(launches)) point_set_clear(launches);
   static const struct release_steps steps = {.next_point = next_launch, .finish = finish_kernel};
   kernel->release.steps = &steps;
   if (launches->count > 0) pending_claim(&kernel->claim, program->context, &kernel->release);
@@ -72,6 +82,8 @@ static interop_status publish(interop_status status, interop_kernel *made, inter
   TRY_ELSE(status, free_kernel(made));
   static const struct parameter unknown[INTEROP_MAX_ARGS] = {[0 ... INTEROP_MAX_ARGS - 1].kinds = PARAMETER_ANY};
   made->parameters = made->function.described ? made->function.parameters : unknown;
+  atomic_init(&made->launchers.outlives_release, frees_nothing(made));
+  if (kernel_backend(made)->unloading_waits) made->launchers.borrowers_left = MOST_TRACKED_BORROWERS;
   interop_program_retain(made->program);
   count_up(&made->program->lifetime.weak);
   *kernel = made;

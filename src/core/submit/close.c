@@ -17,7 +17,7 @@ static void finish_queue(struct pending_release *release) {
   queue_drop(queue);
 }
 
-void queue_close(interop_queue *queue) {
+HOT void queue_close(interop_queue *queue) {
   interop_context *context = queue->stream.place->context;
   if (queue->recording.is_on) recording_discard(&queue->recording.commands);
   /* An attachment, such as an FFT plan, may be in use until the work has finished. */

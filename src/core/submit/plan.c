@@ -141,7 +141,7 @@ static interop_status make_plan(interop_queue *queue, struct command *command, s
     return FAIL(INTEROP_ERROR_UNSUPPORTED, "the stream is being captured, and a %s can't be part of a graph",
                 command_traits[command->kind].name);
   TRY(place_buffers(queue->stream.place, command, plan));
-  TRY(command_note_launcher(queue, command, command->kind));
+  TRY(command_note_launcher(queue, command, command->kind, false));
   TRY(list_conflicts(queue, plan, conflicts));
   const char *obstacle;
   TRY(find_obstacle(queue, command, plan, capturing, &obstacle));

@@ -37,14 +37,14 @@ static ALWAYS_INLINE bool command_would_block(const interop_queue *queue, const 
 }
 
 static ALWAYS_INLINE interop_status command_note_launcher(interop_queue *queue, const struct command *command,
-                                                          enum command_kind kind) {
-  if (kind == COMMAND_LAUNCH) return launchers_add(&command->kernel->launchers, queue);
+                                                          enum command_kind kind, bool is_direct) {
+  if (kind == COMMAND_LAUNCH) return launchers_add(&command->kernel->launchers, queue, is_direct);
   if (command_traits[kind].hands_over && command->hand_over.semaphore)
-    return launchers_add(&command->hand_over.semaphore->launchers, queue);
+    return launchers_add(&command->hand_over.semaphore->launchers, queue, false);
   if (kind != COMMAND_REPLAY) return INTEROP_OK;
   for (size_t i = 0; i < command->graph->kernel_count; i++)
-    TRY(launchers_add(&command->graph->kernels[i]->launchers, queue));
-  return launchers_add(&command->graph->launchers, queue);
+    TRY(launchers_add(&command->graph->kernels[i]->launchers, queue, false));
+  return launchers_add(&command->graph->launchers, queue, false);
 }
 
 /* Tells other queues that the command is issued. One that failed and did nothing is merely refused: its buffers' uses

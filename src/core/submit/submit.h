@@ -67,7 +67,7 @@ static ALWAYS_INLINE interop_status submission_end(const struct submission *subm
   bool is_met = submission->stamper == queue, wants_checkpoint = false;
   if (LIKELY(is_met)) {
     queue_note_submitted(queue, sequence, command_traits[kind].has_launchers);
-    interop_status status = command_note_launcher(queue, command, kind);
+    interop_status status = command_note_launcher(queue, command, kind, true);
     if (UNLIKELY(submission->unstamped) && status == INTEROP_OK) {
       struct follow follow = {
           {queue, sequence}, command->args, command->arg_count, .is_transfer = command_traits[kind].has_spans};

@@ -3,7 +3,7 @@
 
 #include <stdlib.h>
 
-__attribute__((noinline)) static void free_queue(interop_queue *queue) {
+HOT __attribute__((noinline)) static void free_queue(interop_queue *queue) {
   for (size_t i = 0; i < CHECKPOINT_HISTORY && i < queue->timeline.next_checkpoint; i++)
     marker_release(queue->timeline.checkpoints[i].marker);
   if (queue_failure(queue)) failure_release(queue_failure(queue));

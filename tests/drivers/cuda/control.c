@@ -30,6 +30,11 @@ static void tolerate_violations(void) {
   tally.tolerant = true;
 }
 
+static void let_unloading_wait(void) {
+  LOCK_SCOPE();
+  tally.unloading_waits = true;
+}
+
 static void spoil_captures(void) {
   LOCK_SCOPE();
   tally.spoils_captures = true;
@@ -66,6 +71,7 @@ const struct cuda_double cuda_double_controls = {
     .set_memory_size = set_memory_size,
     .hold_stream = hold_stream,
     .open_gate = open_gate,
+    .let_unloading_wait = let_unloading_wait,
     .spoil_captures = spoil_captures,
     .tolerate_violations = tolerate_violations,
     .violations = violations,

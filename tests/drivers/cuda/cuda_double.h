@@ -75,6 +75,10 @@ struct cuda_double {
   /* From now on every capture is invalidated as it begins, as by a thread that keeps calling cuCtxSynchronize. */
   void (*spoil_captures)(void);
 
+  /* From now on cuModuleUnload waits for its context's work, as NVIDIA's does. Else unloading in flight is a violation,
+   * which shows an unload that would have blocked. */
+  void (*let_unloading_wait)(void);
+
   /* From now on a violation is counted and fails its call, instead of aborting. */
   void (*tolerate_violations)(void);
   size_t (*violations)(void);

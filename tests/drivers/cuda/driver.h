@@ -61,7 +61,7 @@ void hide_symbol(const char *name);
 
 struct tally {
   size_t live[CUDA_DOUBLE_KINDS], abandoned, legacy_stream_uses, timed_event_records, early_launches, violations;
-  bool tolerant, initialized, spoils_captures;
+  bool tolerant, initialized, spoils_captures, unloading_waits;
 };
 extern struct tally tally;
 

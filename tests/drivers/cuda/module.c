@@ -133,6 +133,7 @@ CUresult cuModuleUnload(CUmodule handle) {
   struct object *module;
   FIND(module, MODULE, handle);
   TRY(context_require(module->context));
+  if (tally.unloading_waits) context_drain(module->context);
   return object_destroy_idle(module);
 }
 
