@@ -4,6 +4,8 @@
 
 /* A move adds at most this many objects, and three times as many steps. */
 enum { MOVE_OBJECTS = 4 };
+/* A graph has at most 32 branches, so in a wide one some independent commands have to share. */
+enum { SHORT_GRAPH = 4, WIDE_GRAPH = 36 };
 
 static uint64_t live_of_kind(const struct generator *generator, enum object_kind kind) {
   uint64_t set = 0;
@@ -130,21 +132,6 @@ int add_event(struct generator *generator, int queue) {
 
 static void create_event(struct generator *generator) { add_event(generator, pick_object(generator, QUEUE)); }
 
-static void create_graph(struct generator *generator) {
-  const int queue = pick_object(generator, QUEUE);
-  struct object graph = {GRAPH, PLAIN, generator->program->objects[queue].site, .parent = queue};
-  struct claims claims = {0};
-  for (uint32_t tries = 3 * MAX_GRAPH_COMMANDS; tries > 0 && graph.command_count < MAX_GRAPH_COMMANDS; tries--) {
-    struct command *command = &graph.commands[graph.command_count];
-    if (!command_generate(generator, queue, true, command)) continue;
-    command_claim(generator->program, command, &claims);
-    graph.command_count++;
-  }
-  struct step *step = add_object(generator, graph);
-  step->claims.uses |= claims.uses;
-  step->claims.owns |= bit(queue);
-}
-
 static void submit(struct generator *generator) {
   const int queue = pick_object(generator, QUEUE);
   struct command command;
@@ -168,11 +155,8 @@ struct claims claim_contents(const struct program *program, const struct object 
   return claims;
 }
 
-static void replay(struct generator *generator) {
-  const struct object *objects = generator->program->objects;
-  const int graph = pick_object(generator, GRAPH);
-  if (graph == NONE) return;
-  const struct object *recorder = &objects[objects[graph].parent];
+static void add_replay(struct generator *generator, int graph) {
+  const struct object *objects = generator->program->objects, *recorder = &objects[objects[graph].parent];
   uint64_t queues = live_of_kind(generator, QUEUE);
   for (int i = 0; i < generator->program->object_count; i++)
     if (objects[i].site != recorder->site || objects[i].parent != recorder->parent) queues &= ~bit(i);
@@ -181,6 +165,49 @@ static void replay(struct generator *generator) {
   step->claims = claim_contents(generator->program, &objects[graph]);
   step->claims.uses = bit(step->queue) | bit(graph);
   delegate_by_chance(generator, step);
+}
+
+static void replay(struct generator *generator) {
+  const int graph = pick_object(generator, GRAPH);
+  if (graph != NONE) add_replay(generator, graph);
+}
+
+/* The first `width` commands are independent, if the dice allow. */
+static void add_graph(struct generator *generator, size_t length, size_t width) {
+  const int queue = pick_object(generator, QUEUE);
+  const bool is_long = length > SHORT_GRAPH;
+  /* On CUDA one native command is enough to have the whole graph captured, and not built. */
+  const bool has_native_commands = !is_long || one_in(generator, 2);
+  struct object graph = {GRAPH, PLAIN, generator->program->objects[queue].site, .parent = queue};
+  graph.by_buffers = is_long || one_in(generator, 2);
+  struct claims claims = {0};
+  for (size_t tries = (is_long ? 6 : 3) * length + 50 * width; tries > 0 && graph.command_count < length; tries--) {
+    struct command *command = &graph.commands[graph.command_count];
+    if (!command_generate(generator, queue, true, command)) continue;
+    if (command->means == NATIVE_COMMAND && !has_native_commands) continue;
+    /* These would erase most of what a wrong order has done. */
+    if (is_long && command->operation <= COPY && one_in(generator, 2)) continue;
+    struct claims own = {0};
+    command_claim(generator->program, command, &own);
+    const bool stands_alone = !own.reads && !((own.adds | own.writes) & (claims.adds | claims.writes));
+    if (graph.command_count < width && !stands_alone) continue;
+    command_claim(generator->program, command, &claims);
+    graph.command_count++;
+  }
+  struct step *step = add_object(generator, graph);
+  step->claims.uses |= claims.uses;
+  step->claims.owns |= bit(queue);
+  if (is_long) add_replay(generator, step->object);
+}
+
+static void create_graph(struct generator *generator) {
+  const bool is_long = generator->shape->has_long_graphs && one_in(generator, 3);
+  add_graph(generator, is_long ? 20 + below(generator, 40) : SHORT_GRAPH, 0);
+}
+
+static void create_wide_graph(struct generator *generator) {
+  for (int i = 0; i < WIDE_GRAPH; i++) create_buffer(generator);
+  add_graph(generator, MAX_GRAPH_COMMANDS, WIDE_GRAPH);
 }
 
 static void add_event_use(struct generator *generator, int event) {
@@ -321,6 +348,7 @@ void program_generate(const struct world *world, const struct shape *shape, uint
     create_queue(&generator);
   for (uint32_t buffers = 1 + below(&generator, generator.homely ? 6 : 3); buffers > 0; buffers--)
     create_buffer(&generator);
+  if (shape->has_long_graphs && !generator.homely && one_in(&generator, 10)) create_wide_graph(&generator);
   const uint32_t moves = shape->max_steps - below(&generator, shape->max_steps * 3 / 4);
   for (uint32_t i = 0; i < moves && has_room(program); i++) make_move(&generator);
   add_epilogue(&generator);

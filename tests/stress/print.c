@@ -43,6 +43,7 @@ static void print_object(const struct program *program, const struct object *obj
   if (object->kind == BUFFER)
     fprintf(file, ", %u words at %u, salt %08x%s%s", object->count, object->offset, object->salt,
             object->is_svm ? ", SVM" : "", object->constant ? ", constant" : "");
+  if (object->by_buffers) fprintf(file, ", by buffers");
   if (object->is_watched) fprintf(file, ", watched for %u us", object->end_delay);
   for (size_t i = 0; i < object->command_count; i++) {
     fprintf(file, "\n%16s", "");

@@ -9,7 +9,7 @@
 
 #include <stdio.h>
 
-enum { NONE = -1, MAX_OBJECTS = 64, MAX_STEPS = 256, MAX_THREADS = 8, MAX_GRAPH_COMMANDS = 4 };
+enum { NONE = -1, MAX_OBJECTS = 64, MAX_STEPS = 256, MAX_THREADS = 8, MAX_GRAPH_COMMANDS = 80 };
 
 /* ADD commutes with itself, so threads add to one buffer at once, and the library must put them in some order. */
 enum operation { FILL, COPY, MIX, ADD, UPLOAD, DOWNLOAD };
@@ -75,6 +75,7 @@ struct object {
 
   int witness; /* a download that has finished when an event has, or NONE */
 
+  bool by_buffers; /* a graph's commands are ordered by nothing else */
   size_t command_count;
   struct command commands[MAX_GRAPH_COMMANDS];
 };
@@ -130,6 +131,7 @@ struct shape {
   bool delegates;        /* tasks and deleters submit and release, deleters are slow, and there are attachments */
   uint64_t stall_period; /* a seed that is a multiple has a deleter that outlasts a wait's patience; 0 for none */
   uint32_t large_count;  /* the size of buffers of which a CUDA device holds only one; 0 for none */
+  bool has_long_graphs;  /* some have tens of commands, and some programs start with a very wide one */
 };
 
 void program_generate(const struct world *world, const struct shape *shape, uint64_t seed, struct program *program);

@@ -80,7 +80,8 @@ int main(int argc, char **argv) {
                                   8,
                                   delegate,
                                   stalls,
-                                  memory ? limit_memory(memory) : 0};
+                                  memory ? limit_memory(memory) : 0,
+                                  .has_long_graphs = true};
   struct world *world = &campaign.world;
   setvbuf(stdout, NULL, _IOLBF, 0);
   const double opening = seconds_now();

@@ -74,7 +74,7 @@ static interop_status create_buffer(struct run *run, const struct object *object
 
 static interop_status create_graph(struct run *run, const struct object *object, struct slot *slot) {
   interop_queue *queue = run->slots[object->parent].queue;
-  TRY(interop_queue_begin_recording(queue));
+  TRY(interop_queue_begin_recording_with(queue, object->by_buffers ? INTEROP_RECORD_BY_BUFFERS : 0));
   interop_status status = INTEROP_OK;
   for (size_t i = 0; i < object->command_count && status == INTEROP_OK; i++)
     status = run_command(run, object->parent, &object->commands[i], NONE);

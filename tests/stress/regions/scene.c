@@ -5,6 +5,15 @@
 #include <stdlib.h>
 #include <string.h>
 
+/* A graph has at most 32 branches, and a long one often has more tiles than that. */
+enum { SHORT_GRAPH = 3, MOST_TILES = 24 * ARRAYS };
+
+/* Disjoint regions that a long recording makes for itself. */
+struct tiles {
+  size_t count;
+  struct part parts[MOST_TILES];
+};
+
 struct map {
   struct part part;
   uint8_t *data; /* NULL if the slot is free */
@@ -121,21 +130,31 @@ static bool takes_any_offset_on_all_queues(const struct scene *scene, const stru
   return true;
 }
 
+static struct part make_part(struct scene *scene, const struct part *parent, size_t offset, size_t size, bool is_view) {
+  struct part made = *parent;
+  made.own = (struct bytes){parent->own.start + offset, parent->own.start + offset + size};
+  if (!is_view) made.scope = made.own, made.region = ++scene->last_region, made.has_given_handle = false;
+  MUST((is_view ? interop_buffer_view : interop_buffer_region)(parent->buffer, offset, size, &made.buffer));
+  return made;
+}
+
+static void release_part(const struct part *part) {
+  interop_buffer_release(part->buffer);
+  allow_release(part);
+}
+
 static void replace_part(struct scene *scene) {
   const struct part *parent = draw(2) ? &scene->parts[draw(ARRAYS)] : draw_part(scene);
-  struct part made = *parent, *slot = &scene->parts[ARRAYS + draw(PARTS - ARRAYS)];
+  struct part *slot = &scene->parts[ARRAYS + draw(PARTS - ARRAYS)];
   const bool is_view = draw(4) == 0, must_align = is_view && !takes_any_offset_on_all_queues(scene, parent->array);
   const size_t unit = must_align || draw(2) ? scene->world->view_alignment * 4 : draw(2) ? 4 : 1;
   const size_t offset = draw(length_of(parent->own)) / unit * unit, left = length_of(parent->own) - offset;
   const size_t size = draw(4) ? 1 + draw(draw(2) ? left : (left + 3) / 4) : left;
-  made.own = (struct bytes){parent->own.start + offset, parent->own.start + offset + size};
-  if (!is_view) made.scope = made.own, made.region = ++scene->last_region, made.has_given_handle = false;
-  MUST((is_view ? interop_buffer_view : interop_buffer_region)(parent->buffer, offset, size, &made.buffer));
+  const struct part made = make_part(scene, parent, offset, size, is_view);
   PRINT("\n%zu: make, release", scene->step);
   print_part(scene, &made, 0);
   print_part(scene, slot, 0);
-  interop_buffer_release(slot->buffer);
-  allow_release(slot);
+  release_part(slot);
   *slot = made;
 }
 
@@ -155,8 +174,10 @@ static bool meets_a_map(const struct scene *scene, const struct command *command
          is_mapped(scene, command->from.part.array, from, command->from.access);
 }
 
+static enum kind draw_kind(size_t kinds) { return draw(4) ? (enum kind)draw(kinds) : KERNEL; }
+
 static void draw_command(struct scene *scene, size_t kinds, struct command *command) {
-  const enum kind kind = draw(4) ? (enum kind)draw(kinds) : KERNEL;
+  const enum kind kind = draw_kind(kinds);
   for (int tries = 0;; tries++) {
     const struct part to = *draw_part(scene), from = *draw_part(scene);
     if (command_draw(tries < 20 ? kind : FILL, to, from, command)) return;
@@ -208,23 +229,66 @@ static void run_command(struct scene *scene) {
     part->has_given_handle |= part->region == to->region;
 }
 
-static void record(struct scene *scene) {
+static size_t alignment_for(const struct scene *scene, size_t queue, const struct array *array) {
+  if (takes_any_offset(scene->world, array, scene->sites[queue])) return 1;
+  return interop_device_get_info(interop_queue_get_device(scene->queues[queue]))->view_alignment;
+}
+
+static void cut_tiles(struct scene *scene, size_t queue, struct tiles *tiles) {
+  const size_t most = draw(2) ? MOST_TILES / ARRAYS : 1 + draw(MOST_TILES / ARRAYS);
+  for (const struct part *whole = scene->parts; whole != scene->parts + ARRAYS; whole++) {
+    const size_t size = length_of(whole->own), alignment = alignment_for(scene, queue, whole->array);
+    const size_t unit = alignment == 1 && draw(2) ? sizeof(uint32_t) : alignment;
+    const size_t pitch = ((size - 1) / most / unit + 1) * unit;
+    for (size_t start = 0; start < size; start += pitch)
+      tiles->parts[tiles->count++] = make_part(scene, whole, start, size - start < pitch ? size - start : pitch, false);
+  }
+}
+
+/* Never a misaligned part, for which OpenCL would refuse the whole recording. */
+static const struct part *draw_mostly_tile(struct scene *scene, size_t queue, const struct tiles *tiles) {
+  const struct part *part = draw_part(scene);
+  const bool is_aligned = part->scope.start % alignment_for(scene, queue, part->array) == 0;
+  return is_aligned && draw(8) == 0 ? part : &tiles->parts[draw(tiles->count)];
+}
+
+/* First an independent command for each tile, and then commands between them. Half are kernels, which mostly keep the
+ * traces of a wrong order. On CUDA one native command is enough to have the whole graph captured, and not built. */
+static void draw_long_graph(struct scene *scene, size_t queue, const struct tiles *tiles) {
+  const size_t kinds = draw(2) ? NATIVE : NATIVE + 1, width = draw(2) ? tiles->count : 0;
+  scene->graph_size = width + 16 + draw(GRAPH_COMMANDS - MOST_TILES - 16);
+  for (size_t i = 0; i < scene->graph_size; i++) {
+    const struct part *to = i < width ? &tiles->parts[i] : draw_mostly_tile(scene, queue, tiles);
+    const struct part *from = i < width ? to : draw_mostly_tile(scene, queue, tiles);
+    while (!command_draw(draw(3) ? draw_kind(kinds) : KERNEL, *to, *from, &scene->graph_commands[i])) continue;
+  }
+}
+
+static void record(struct scene *scene, bool is_long) {
   interop_graph_release(scene->graph);
   scene->graph = NULL;
   for (size_t i = 0; i < scene->graph_size; i++) {
     allow_release(&scene->graph_commands[i].to.part);
     allow_release(&scene->graph_commands[i].from.part);
   }
-  const size_t queue = scene->graph_queue = draw(QUEUES), count = scene->graph_size = 1 + draw(GRAPH_COMMANDS);
-  PRINT("\n%zu: record %zu", scene->step, count);
-  MUST(interop_queue_begin_recording(scene->queues[queue]));
-  for (size_t i = 0; i < count; i++) {
-    draw_command(scene, KERNEL + 1, &scene->graph_commands[i]);
-    expect(scene, submit(scene, queue, &scene->graph_commands[i]), INTEROP_OK);
+  const size_t queue = scene->graph_queue = draw(QUEUES);
+  const uint32_t flags = is_long || draw(2) ? INTEROP_RECORD_BY_BUFFERS : 0;
+  struct tiles tiles = {0};
+  if (is_long) {
+    cut_tiles(scene, queue, &tiles);
+    draw_long_graph(scene, queue, &tiles);
+  } else {
+    scene->graph_size = 1 + draw(SHORT_GRAPH);
+    for (size_t i = 0; i < scene->graph_size; i++) draw_command(scene, KERNEL + 1, &scene->graph_commands[i]);
   }
+  const size_t count = scene->graph_size;
+  PRINT("\n%zu: record %zu, flags %u", scene->step, count, flags);
+  MUST(interop_queue_begin_recording_with(scene->queues[queue], flags));
+  for (size_t i = 0; i < count; i++) expect(scene, submit(scene, queue, &scene->graph_commands[i]), INTEROP_OK);
   const interop_status status = interop_queue_end_recording(scene->queues[queue], &scene->graph);
-  if (!was_misaligned(scene, queue, status, count, scene->graph_commands)) expect(scene, status, INTEROP_OK);
+  if (is_long || !was_misaligned(scene, queue, status, count, scene->graph_commands)) expect(scene, status, INTEROP_OK);
   allow_new_memory(scene->world, scene->sites[queue], count, scene->graph_commands);
+  for (size_t i = 0; i < tiles.count; i++) release_part(&tiles.parts[i]);
 }
 
 static void replay(struct scene *scene) {
@@ -282,8 +346,10 @@ static void take_step(struct scene *scene) {
     replace_part(scene);
   else if (choice < 19)
     map(scene, slot, part, accesses[draw(COUNT_OF(accesses))]);
+  else if (choice < 21)
+    record(scene, false);
   else if (choice < 22)
-    record(scene);
+    record(scene, true), replay(scene);
   else if (choice < 28)
     replay(scene);
   else if (choice < 30)

@@ -4,7 +4,7 @@
 
 #include "../native.h"
 
-enum { ARRAYS = 2, MOST_BYTES = 1024, QUEUES = 4, PARTS = 10, MAPS = 3, GRAPH_COMMANDS = 3, MOST_STEPS = 400 };
+enum { ARRAYS = 2, MOST_BYTES = 1024, QUEUES = 4, PARTS = 10, MAPS = 3, GRAPH_COMMANDS = 96, MOST_STEPS = 400 };
 enum { HOST = MAX_SITES, LOCATIONS, WHOLE = 0 };
 
 /* The most bytes of one array that may arrive at each location. */
