@@ -27,6 +27,7 @@ interop_add_suite(cuda_tests suite.c allocation.c capture.c compiler.c contexts.
                   properties.c reset.c sharing.c staging.c streaming.c streams.c two_gpus.c write_backs.c
                   ${backend}/cpp_name.c ${backend}/options.c ${backend}/overlap.c ${backend}/parameters.c
                   ${backend}/toolkit.c ${PROJECT_SOURCE_DIR}/src/code/token.c)
+target_sources(cuda_tests PRIVATE exports.c graph_conversions.c hand_overs.c imports.c other_side.c semaphores.c)
 target_compile_definitions(cuda_tests PRIVATE NVRTC_12_DOUBLE_DIR="${CUDA_DOUBLE_DIR}/lib")
 if(NOT INTEROP_ABI_BREAK)
   target_sources(cuda_tests PRIVATE old_abi.c two_abis.c)
