@@ -31,7 +31,7 @@ if(INTEROP_HAS_CUDA)
                    LABELS sanitize)
 endif()
 if(CUDA_DOUBLE_OPENCL_LAYER)
-  interop_add_test(faults_across_backends faults ARGS --count ${count} --seed 100 --scenes 0 cuda:0 cuda:1 opencl:0
+  interop_add_test(faults_across_backends faults ARGS --count ${count} --seed 100 --scenes 2 cuda:0 cuda:1 opencl:0
                    ENVIRONMENT ${STRESS_SHARING_ENVIRONMENT} LABELS sanitize)
 endif()
 if(LEVEL_ZERO_TEST_ENVIRONMENT)

@@ -12,6 +12,7 @@ enum fault_kind { FAULT_ALLOCATION, FAULT_THREAD, FAULT_DRIVER, FAULT_CALLBACK, 
 void fault_arm(enum fault_kind kind, long nth);
 /* Gives the name of what was failed, or NULL if the request never came. */
 const char *fault_disarm(void);
+bool fault_has_struck(void);
 /* Counts a request, and tells whether to fail it. */
 bool fault_strikes(enum fault_kind kind, const char *name);
 

@@ -4,6 +4,7 @@
 #include "run.h"
 #include "workload.h"
 
+#include <glob.h>
 #include <inttypes.h>
 #include <signal.h>
 #include <stdlib.h>
@@ -69,13 +70,26 @@ static int fail_callback(void) { return fault_strikes(FAULT_CALLBACK, "a callbac
 static void *count_own_calls(const char *name, void *function) { return driver_intercept(name, function, true); }
 
 struct holdings {
-  long allocations, threads, opencl_references, cuda_objects;
+  long allocations, threads, opencl_references, cuda_objects, descriptors;
 };
+
+/* Only those of the CUDA double's memory and semaphores, since drivers open other files when they like. */
+static long count_descriptors(void) {
+  glob_t links = {0};
+  long count = 0;
+  (void)glob("/proc/self/fd/*", GLOB_NOSORT, NULL, &links);
+  for (size_t i = 0; i < links.gl_pathc; i++) {
+    char target[64] = "";
+    count += readlink(links.gl_pathv[i], target, sizeof target - 1) > 0 && strstr(target, "memfd:cuda-double");
+  }
+  globfree(&links);
+  return count;
+}
 
 static struct holdings count_holdings(void) {
   /* A short message frees a long one, which is on the heap. */
   (void)interop_queue_wait(NULL);
-  struct holdings holdings = {.threads = live_threads()};
+  struct holdings holdings = {.threads = live_threads(), .descriptors = count_descriptors()};
   holdings.allocations = live_allocations();
   holdings.opencl_references = live_opencl_references();
 #if INTEROP_HAS_CUDA
@@ -98,9 +112,10 @@ static bool check_nothing_leaked(struct holdings *before, bool may_be_kept) {
   const struct holdings now = count_settled_holdings();
   const bool same = memcmp(&now, before, sizeof now) == 0;
   if (!same && !may_be_kept)
-    die("leaked: %ld allocations, %ld threads, %ld OpenCL references, %ld CUDA objects",
+    die("leaked: %ld allocations, %ld threads, %ld OpenCL references, %ld CUDA objects, %ld descriptors",
         now.allocations - before->allocations, now.threads - before->threads,
-        now.opencl_references - before->opencl_references, now.cuda_objects - before->cuda_objects);
+        now.opencl_references - before->opencl_references, now.cuda_objects - before->cuda_objects,
+        now.descriptors - before->descriptors);
   *before = now;
   return same;
 }
@@ -168,6 +183,7 @@ static void sweep_scenes(const struct world *world, const struct named_scene *sc
   for (size_t i = 0; i < world->site_count; i++) {
     const struct site *site = &world->sites[i];
     if (i > 0 && site->context == site[-1].context) continue;
+    if (scene->suits && !scene->suits(site)) continue;
     snprintf(workload_name, sizeof workload_name, "the scene \"%s\" on %s", scene->name,
              interop_device_get_info(site->device)->selector);
     sweep(&(struct workload){NULL, scene, site, &world->sites[(i + world->site_count - 1) % world->site_count]});
@@ -225,7 +241,7 @@ static void sweep_for_leaks(struct world *world, const struct named_scene *scene
       snprintf(workload_name, sizeof workload_name, "the program of seed %" PRIu64, program->seed);
       sweep(&(struct workload){.program = program});
     }
-    const bool may_be_kept = !scene && round < SHARING_ROUNDS && can_share(world);
+    const bool may_be_kept = (!scene || scene->suits) && round < SHARING_ROUNDS && can_share(world);
     world_close(world);
     if (check_nothing_leaked(before, may_be_kept)) return;
   }
@@ -236,7 +252,8 @@ int main(int argc, char **argv) {
   const struct number_option options[] = {
       {"seed", "the first random program's seed", &seed, 0, UINT64_MAX},
       {"count", "random programs; 0 picks as many as it takes to use every feature", &count, 0, UINT32_MAX},
-      {"scenes", "1 adds discovery and what else random programs leave out", &with_scenes, 0, 1},
+      {"scenes", "1 adds discovery and what else random programs leave out, 2 only what few devices can do",
+       &with_scenes, 0, 2},
       {"kind", "only 0 allocations, 1 thread starts, 2 driver calls or 3 callbacks", &only_kind, 0, FAULT_KINDS},
       {"nth", "only this request; 0 for each", &only_nth, 0, UINT32_MAX},
   };
@@ -247,7 +264,7 @@ int main(int argc, char **argv) {
   native_interposer = count_own_calls;
   run_callback_fault = fail_callback;
   watch_faults();
-  if (with_scenes) {
+  if (with_scenes == 1) {
     sweep_discovery(FAULT_ALLOCATION);
     sweep_discovery(FAULT_DRIVER);
   }
@@ -259,7 +276,8 @@ int main(int argc, char **argv) {
   struct holdings before = count_settled_holdings();
   watch_faults(); /* again, as drivers install handlers of their own */
   run_watch();
-  for (size_t i = 0; with_scenes && i < scene_count; i++) sweep_for_leaks(&world, &scenes[i], NULL, &before);
+  for (size_t i = 0; with_scenes && i < scene_count; i++)
+    if (with_scenes == 1 || scenes[i].suits) sweep_for_leaks(&world, &scenes[i], NULL, &before);
   static struct program program;
   for (uint64_t i = 0; (count == 0 || i < count) && choose_program(&layout, seed + i, count > 0, &program); i++) {
     program.world = &world;

@@ -25,6 +25,7 @@ struct scene;
 struct named_scene {
   const char *name;
   interop_status (*play)(struct scene *scene);
+  bool (*suits)(const struct site *site); /* NULL if every site will do */
 };
 extern const struct named_scene scenes[];
 extern const size_t scene_count;

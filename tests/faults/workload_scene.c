@@ -1,9 +1,12 @@
 #include "native.h"
 #include "workload.h"
 
+#include <interop/external.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 #if INTEROP_HAS_CUDA
+#include <cuda_double.h>
 #include <interop/cuda.h>
 #endif
 #if INTEROP_HAS_OPENCL
@@ -29,6 +32,9 @@ struct scene {
   interop_queue *queues[2];
   interop_buffer *buffers[2];
   interop_event *events[2];
+  interop_graph *graphs[2];
+  interop_semaphore *semaphore;
+  int descriptor; /* of memory or of a semaphore, or -1 */
   uint32_t *sent, *received;
   int attachments;
 };
@@ -51,11 +57,15 @@ static interop_status receive(struct scene *scene, interop_queue *queue, interop
   return INTEROP_OK;
 }
 
+static interop_status add_salt(interop_queue *queue, interop_kernel *kernel, interop_buffer *buffer) {
+  const uint32_t values[] = {0, 0, SMALL_WORDS, ADD, SALT, 0};
+  return world_launch(queue, kernel, interop_arg_buffer(buffer, INTEROP_READ_WRITE),
+                      interop_arg_buffer(buffer, INTEROP_READ), values);
+}
+
 static interop_status add_with_kernel(struct scene *scene, interop_context *context) {
   TRY(send(scene, context, SMALL_WORDS));
-  const uint32_t values[] = {0, 0, SMALL_WORDS, ADD, SALT, 0};
-  TRY(world_launch(scene->queues[0], scene->kernel, interop_arg_buffer(scene->buffers[0], INTEROP_READ_WRITE),
-                   interop_arg_buffer(scene->buffers[0], INTEROP_READ), values));
+  TRY(add_salt(scene->queues[0], scene->kernel, scene->buffers[0]));
   return receive(scene, scene->queues[0], scene->buffers[0], SALT);
 }
 
@@ -178,6 +188,86 @@ static interop_status play_box_and_map(struct scene *scene) {
   return receive(scene, scene->queues[0], scene->buffers[0], 0);
 }
 
+#if INTEROP_HAS_CUDA
+static bool is_on_cuda(const struct site *site) {
+  return interop_device_get_backend(site->device) == INTEROP_BACKEND_CUDA;
+}
+
+/* Whether the site is a GPU of the CUDA double, under CUDA or OpenCL. */
+static bool has_descriptors(const struct site *site) {
+  interop_device *gpu = NULL;
+  if (!cuda_double_find() || interop_device_select("cuda:0", &gpu) != INTEROP_OK) return false;
+  return is_on_cuda(site) || interop_device_is_same_hardware(site->device, gpu);
+}
+
+/* The other site adds to an import of the site's own export, so each hand-over has contents to move. */
+static interop_status play_export_and_import(struct scene *scene) {
+  interop_external_memory memory;
+  scene->sent = words_from_salt(SMALL_WORDS, SALT);
+  scene->received = allocate_zeroed(SMALL_WORDS, sizeof *scene->received);
+  TRY(interop_queue_create(scene->site->context, scene->site->device, 0, &scene->queues[0]));
+  TRY(interop_queue_create(scene->other->context, scene->other->device, 0, &scene->queues[1]));
+  interop_queue *queue = scene->queues[0];
+  TRY(interop_buffer_create(queue, SMALL_WORDS, sizeof *scene->sent, INTEROP_BUFFER_SHAREABLE, &scene->buffers[0]));
+  const interop_status status = interop_buffer_export(scene->buffers[0], &memory);
+  if (status == INTEROP_ERROR_UNSUPPORTED && fault_has_struck()) return INTEROP_OK; /* it got ordinary memory */
+  TRY(status);
+  scene->descriptor = memory.descriptor;
+  TRY(interop_buffer_import(queue, &memory, sizeof *scene->sent, INTEROP_READ_WRITE, &scene->buffers[1]));
+
+  const interop_arg exported = interop_arg_buffer(scene->buffers[0], INTEROP_READ_WRITE);
+  const interop_arg imported = interop_arg_buffer(scene->buffers[1], INTEROP_READ_WRITE);
+  TRY(interop_queue_write(scene->queues[1], scene->buffers[0], 0, memory.size, scene->sent));
+  TRY(interop_queue_signal_semaphore(queue, NULL, 0, 1, &exported));
+  TRY(interop_queue_wait_semaphore(queue, NULL, 0, 1, &imported));
+  TRY(add_salt(scene->queues[1], scene->other->kernel, scene->buffers[1]));
+  TRY(interop_queue_signal_semaphore(queue, NULL, 0, 1, &imported));
+  TRY(interop_queue_wait_semaphore(queue, NULL, 0, 1, &exported));
+  return receive(scene, scene->queues[1], scene->buffers[0], SALT);
+}
+
+static int do_nothing(interop_queue *queue, void *closure) {
+  (void)queue, (void)closure;
+  return 0;
+}
+
+/* A wait at once, and a signal from the backlog. The semaphore is released while they may still be pending. */
+static interop_status play_semaphore(struct scene *scene) {
+  const struct cuda_double *vulkan = cuda_double_find();
+  const interop_external_semaphore external = {.descriptor = vulkan->new_semaphore(false)};
+  scene->descriptor = external.descriptor;
+  vulkan->signal_semaphore(external.descriptor, 0);
+  TRY(send(scene, scene->site->context, SMALL_WORDS));
+  TRY(interop_semaphore_import(scene->queues[0], &external, &scene->semaphore));
+  TRY(interop_queue_wait_semaphore(scene->queues[0], scene->semaphore, 0, 0, NULL));
+  TRY(interop_queue_host_task(scene->queues[0], &(interop_callback){.run = do_nothing}, 0, NULL));
+  TRY(interop_queue_signal_semaphore(scene->queues[0], scene->semaphore, 0, 0, NULL));
+  interop_semaphore_release(scene->semaphore);
+  scene->semaphore = NULL;
+  TRY(receive(scene, scene->queues[0], scene->buffers[0], 0));
+  if (vulkan->semaphore_value(external.descriptor) != 1) die("the semaphore isn't signalled, and no call failed");
+  return INTEROP_OK;
+}
+
+/* Wraps a recording's CUgraph in a second graph, and replays both. */
+static interop_status play_graph_conversions(struct scene *scene) {
+  const struct site *site = scene->site;
+  CUgraph native = NULL;
+  TRY(send(scene, site->context, SMALL_WORDS));
+  TRY(interop_queue_begin_recording(scene->queues[0]));
+  const interop_status recorded = add_salt(scene->queues[0], site->kernel, scene->buffers[0]);
+  TRY(interop_queue_end_recording(scene->queues[0], &scene->graphs[0]));
+  TRY(recorded);
+  if (!interop_graph_is_native(scene->graphs[0]) && fault_has_struck()) return INTEROP_OK;
+  TRY(interop_cuda_graph_get_native(scene->graphs[0], &native));
+  const interop_arg use = interop_arg_buffer(scene->buffers[0], INTEROP_READ_WRITE);
+  TRY(interop_cuda_graph_make_from_native(site->context, site->device, native, 1, &use, INTEROP_BORROW,
+                                          &scene->graphs[1]));
+  for (size_t i = 0; i < 2; i++) TRY(interop_queue_replay(scene->queues[0], scene->graphs[i]));
+  return receive(scene, scene->queues[0], scene->buffers[0], 2 * SALT);
+}
+#endif
+
 #if INTEROP_HAS_DLPACK
 static interop_status pass_by_dlpack(struct scene *scene, bool on_host) {
   const int64_t shape[] = {SMALL_WORDS / 4, 4};
@@ -198,22 +288,27 @@ static interop_status play_host_tensor(struct scene *scene) { return pass_by_dlp
 #endif
 
 const struct named_scene scenes[] = {
-    {"build", play_build},
-    {"conversions", play_conversions},
-    {"attachments and timing", play_attachments_and_timing},
-    {"large migration", play_large_migration},
-    {"regions", play_regions},
-    {"box and map", play_box_and_map},
+    {"build", play_build, NULL},
+    {"conversions", play_conversions, NULL},
+    {"attachments and timing", play_attachments_and_timing, NULL},
+    {"large migration", play_large_migration, NULL},
+    {"regions", play_regions, NULL},
+    {"box and map", play_box_and_map, NULL},
+#if INTEROP_HAS_CUDA
+    {"export and import", play_export_and_import, has_descriptors},
+    {"semaphore", play_semaphore, has_descriptors},
+    {"graph conversions", play_graph_conversions, is_on_cuda},
+#endif
 #if INTEROP_HAS_DLPACK
-    {"device tensor", play_device_tensor},
-    {"host tensor", play_host_tensor},
+    {"device tensor", play_device_tensor, NULL},
+    {"host tensor", play_host_tensor, NULL},
 #endif
 };
 const size_t scene_count = COUNT_OF(scenes);
 
 void workload_scene(const struct named_scene *named, const struct site *site, const struct site *other,
                     struct fault *fault) {
-  struct scene scene = {site, .other = other};
+  struct scene scene = {site, .other = other, .descriptor = -1};
   fault_arm(fault->kind, fault->nth);
   const interop_status status = named->play(&scene);
   if (status != INTEROP_OK) fault_conclude(fault, status);
@@ -222,6 +317,8 @@ void workload_scene(const struct named_scene *named, const struct site *site, co
     (void)interop_queue_wait(scene.queues[i]);
   }
 
+  for (size_t i = 2; i-- > 0;) interop_graph_release(scene.graphs[i]); /* the second borrows from the first */
+  interop_semaphore_release(scene.semaphore);
   interop_kernel_release(scene.kernel);
   interop_program_release(scene.program);
   for (size_t i = 0; i < 2; i++) {
@@ -232,6 +329,7 @@ void workload_scene(const struct named_scene *named, const struct site *site, co
   interop_context_release(scene.context);
   if (status == INTEROP_OK) fault_conclude(fault, status);
   if (scene.attachments != 0) die("%d attachments outlived their context", scene.attachments);
+  if (scene.descriptor >= 0 && close(scene.descriptor) != 0) die("the library closed the test's descriptor");
   free(scene.sent);
   free(scene.received);
 }

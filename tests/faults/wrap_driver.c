@@ -38,10 +38,13 @@ static const struct opencl_shape {
     {"clCreateProgramWithBinary", 6, NO_ARGUMENT},
     {"clCreateProgramWithIL", 3, NO_ARGUMENT},
     {"clCreateKernel", 2, NO_ARGUMENT},
+    {"clCreateSemaphoreWithPropertiesKHR", 2, NO_ARGUMENT},
     {"clEnqueueMapBuffer", 9, 8},
     {"clEnqueueUnmapMemObject", NO_ARGUMENT, 5},
     {"clEnqueueMarkerWithWaitList", NO_ARGUMENT, 3},
     {"clEnqueueBarrierWithWaitList", NO_ARGUMENT, 3},
+    {"clEnqueueWaitSemaphoresKHR", NO_ARGUMENT, 6},
+    {"clEnqueueSignalSemaphoresKHR", NO_ARGUMENT, 6},
 };
 
 static struct call {
@@ -74,6 +77,8 @@ static uintptr_t handle_call(size_t index, const uintptr_t *arguments) {
     void **found = (void **)arguments[1];
     *found = driver_intercept((const char *)arguments[0], *found, false);
   }
+  if (starts_with(name, "clGetExtensionFunctionAddressForPlatform") && strstr((const char *)arguments[1], "Semaphore"))
+    return (uintptr_t)driver_intercept((const char *)arguments[1], (void *)result, false);
   return result;
 }
 

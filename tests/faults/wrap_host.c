@@ -26,6 +26,8 @@ const char *fault_disarm(void) {
   return struck;
 }
 
+bool fault_has_struck(void) { return struck != NULL; }
+
 bool fault_strikes(enum fault_kind kind, const char *name) {
   if (count(&countdowns[kind], -1) != 1) return false;
   struck = name;
