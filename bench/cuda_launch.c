@@ -2,6 +2,8 @@
 #include "raw_cuda.h"
 #include "rows.h"
 
+#include <pthread.h>
+
 enum { GRAPH_KERNELS = 100, CONVERSIONS = 20000, CONVERSION_SAMPLES = 201 };
 
 struct launches {
@@ -59,6 +61,18 @@ static size_t library_without_context(void *state) {
 
 void row_launch_no_context(void) { compare_launches(library_without_context, cuda_workload_round); }
 
+/* What each command on a kept stream can't do without: locks, and asking whether the stream is being captured. */
+static void check_raw_command(CUstream stream, size_t locks) {
+  static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+  CUstreamCaptureStatus capture;
+  CUDA_CALL(cuStreamIsCapturing, stream, &capture);
+  if (capture != CU_STREAM_CAPTURE_STATUS_NONE) fail("wrong result: a capture");
+  for (size_t i = 0; i < locks; i++) {
+    pthread_mutex_lock(&lock);
+    pthread_mutex_unlock(&lock);
+  }
+}
+
 static size_t library_events(void *state) {
   struct workload *work = state;
   for (size_t i = 0; i < work->round_size; i++) {
@@ -71,15 +85,22 @@ static size_t library_events(void *state) {
   return work->round_size;
 }
 
-static size_t raw_events(void *state) {
-  struct launches *on = state;
+static inline size_t launch_and_record(struct launches *on, bool with_checks) {
   for (size_t i = 0; i < on->cuda.work.round_size; i++) {
+    if (with_checks) check_raw_command(on->streams[0], 1);
     cuda_workload_launch(&on->cuda, on->streams[0]);
+    if (with_checks) check_raw_command(on->streams[0], 1);
     CUDA_CALL(cuEventRecord, on->events[0], on->streams[0]);
   }
   CUDA_CALL(cuStreamSynchronize, on->streams[0]);
   return on->cuda.work.round_size;
 }
+
+static size_t raw_events(void *state) { return launch_and_record(state, false); }
+
+static size_t checked_raw_events(void *state) { return launch_and_record(state, true); }
+
+void row_event_floor(void) { compare_launches(checked_raw_events, raw_events); }
 
 void row_launch_event(void) { compare_launches(library_events, raw_events); }
 
@@ -111,10 +132,10 @@ static size_t library_hops(void *state) {
   return hops;
 }
 
-static size_t raw_hops(void *state) {
-  struct launches *on = state;
+static inline size_t hop_by_hand(struct launches *on, bool with_checks) {
   const size_t hops = on->cuda.work.round_size / 2;
   for (size_t i = 0; i < hops; i++) {
+    if (with_checks) check_raw_command(on->streams[i % 2], 2 + WORKLOAD_BUFFERS); /* both queues, and each buffer */
     if (i > 0) CUDA_CALL(cuStreamWaitEvent, on->streams[i % 2], on->events[(i - 1) % 2], 0);
     cuda_workload_launch(&on->cuda, on->streams[i % 2]);
     CUDA_CALL(cuEventRecord, on->events[i % 2], on->streams[i % 2]);
@@ -122,6 +143,12 @@ static size_t raw_hops(void *state) {
   CUDA_CALL(cuStreamSynchronize, on->streams[(hops - 1) % 2]);
   return hops;
 }
+
+static size_t raw_hops(void *state) { return hop_by_hand(state, false); }
+
+static size_t checked_raw_hops(void *state) { return hop_by_hand(state, true); }
+
+void row_hop_floor(void) { compare_launches(checked_raw_hops, raw_hops); }
 
 void row_hop(void) { compare_launches(library_hops, raw_hops); }
 

@@ -37,13 +37,12 @@ static void check_pointer(const struct cuda_workload *cuda, CUdeviceptr address)
   CUcontext owner = NULL;
   unsigned type = 0, managed = 0;
   int ordinal = 0;
-  CUdeviceptr start = 0, on_device = 0;
+  CUdeviceptr start = 0;
   size_t length = 0;
   CUpointer_attribute attributes[] = {CU_POINTER_ATTRIBUTE_CONTEXT,          CU_POINTER_ATTRIBUTE_MEMORY_TYPE,
                                       CU_POINTER_ATTRIBUTE_IS_MANAGED,       CU_POINTER_ATTRIBUTE_DEVICE_ORDINAL,
-                                      CU_POINTER_ATTRIBUTE_RANGE_START_ADDR, CU_POINTER_ATTRIBUTE_RANGE_SIZE,
-                                      CU_POINTER_ATTRIBUTE_DEVICE_POINTER};
-  void *values[] = {&owner, &type, &managed, &ordinal, &start, &length, &on_device};
+                                      CU_POINTER_ATTRIBUTE_RANGE_START_ADDR, CU_POINTER_ATTRIBUTE_RANGE_SIZE};
+  void *values[] = {&owner, &type, &managed, &ordinal, &start, &length};
   CUDA_CALL(cuPointerGetAttributes, COUNT_OF(values), attributes, values, address);
   if (owner != cuda->context || type != CU_MEMORYTYPE_DEVICE) fail("wrong result: the memory isn't the context's");
 }
@@ -69,10 +68,10 @@ static size_t raw_checks(void *state) { return launch_with_checks(state, false);
 
 static size_t raw_checks_and_events(void *state) { return launch_with_checks(state, true); }
 
-static void compare_with_raw_launches(round_function *round) {
+static void compare_with_raw_launches(round_function *round, void (*open)(struct cuda_workload *, interop_device *)) {
   struct wraps on;
   struct cuda_workload *cuda = &on.cuda;
-  cuda_workload_open(cuda, need_device("cuda"));
+  open(cuda, need_device("cuda"));
   CUDA_CALL(cuEventCreate, &on.event, CU_EVENT_DISABLE_TIMING);
   CUDA_CALL(cuStreamCreate, &cuda->stream, CU_STREAM_NON_BLOCKING);
   CUdeviceptr originals[WORKLOAD_BUFFERS];
@@ -94,8 +93,10 @@ static void compare_with_raw_launches(round_function *round) {
   workload_close(&cuda->work);
 }
 
-void row_wrap(void) { compare_with_raw_launches(library_wraps); }
+void row_wrap(void) { compare_with_raw_launches(library_wraps, cuda_workload_open); }
 
-void row_wrap_floor(void) { compare_with_raw_launches(raw_checks); }
+void row_wrap_portable(void) { compare_with_raw_launches(library_wraps, cuda_workload_open_portable); }
 
-void row_wrap_floor_event(void) { compare_with_raw_launches(raw_checks_and_events); }
+void row_wrap_floor(void) { compare_with_raw_launches(raw_checks, cuda_workload_open); }
+
+void row_wrap_floor_event(void) { compare_with_raw_launches(raw_checks_and_events, cuda_workload_open); }

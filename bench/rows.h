@@ -10,6 +10,8 @@ void row_launch_portable(void);
 void row_launch_event(void);
 void row_launch_wait(void);
 void row_hop(void);
+void row_event_floor(void);
+void row_hop_floor(void);
 void row_get_native(void);
 void row_replay(void);
 void row_replay_gain(void);
@@ -21,6 +23,7 @@ void row_native_floor(void);
 
 /* cuda_wrap.c */
 void row_wrap(void);
+void row_wrap_portable(void);
 void row_wrap_floor(void);
 void row_wrap_floor_event(void);
 

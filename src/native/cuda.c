@@ -195,9 +195,9 @@ static interop_status make_buffer(interop_queue *queue, const void *native, size
   return buffer_adopt(queue, &adoption, buffer);
 }
 
-HOT interop_status interop_cuda_buffer_make_from_native_v2(interop_queue *queue, const void *native, size_t count,
-                                                           size_t element_size, uint32_t access,
-                                                           interop_ownership ownership, interop_buffer **buffer) {
+HOT __attribute__((flatten)) interop_status
+interop_cuda_buffer_make_from_native_v2(interop_queue *queue, const void *native, size_t count, size_t element_size,
+                                        uint32_t access, interop_ownership ownership, interop_buffer **buffer) {
   return PUBLIC_CALL(make_buffer(queue, native, count, element_size, access, ownership, buffer));
 }
 

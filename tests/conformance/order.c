@@ -184,3 +184,23 @@ TEST(order, comes_from_events_of_three_native_queues_finishing_in_any_order) {
     for (size_t i = 0; i < 3; i++) raw()->destroy(place, RAW_QUEUE, sources[i].handle);
   }
 }
+
+/* After a while both readers skip the planner, and a writer must still find the last read of each. */
+TEST(order, a_write_follows_two_queues_that_have_long_taken_turns_to_read) {
+  OWNED(queue) writer = test_queue();
+  OWNED(queue) first = test_queue();
+  OWNED(queue) second = test_queue();
+  interop_queue *const readers[] = {first, second};
+  OWNED(buffer) one = test_buffer(first, WORDS, 0);
+  OWNED(buffer) other = test_buffer(second, WORDS, 0);
+  interop_buffer *const sums[] = {one, other};
+  for (size_t slow = 0; slow < 2; slow++) {
+    OWNED(buffer) input = test_buffer(writer, WORDS, 1);
+    for (size_t i = 0; i < 200; i++) run_sum(readers[i % 2], sums[i % 2], input, input);
+    for (size_t i = 0; i < 2; i++) ASSERT_OK(interop_queue_wait(readers[i]));
+    run_kernel(readers[slow], "slow_add", sums[slow], 1);
+    run_sum(readers[slow], sums[slow], input, input);
+    test_fill(writer, input, 9);
+    ASSERT_FILLED(readers[slow], sums[slow], 2);
+  }
+}

@@ -39,7 +39,7 @@ static interop_status call_driver(const interop_buffer *buffer, uint32_t access,
 }
 
 /* `change` is 1 or -1. Commands on mapped bytes must meet the planner, which refuses them. */
-static void count_map(const interop_buffer *buffer, bool writes, ptrdiff_t change) {
+static void count_map(const interop_buffer *buffer, bool writes, int32_t change) {
   assert(lock_is_held(&buffer->storage->lock));
   FOR_EACH_HAZARD(each, buffer->storage, buffer->scope->range) {
     if (each->scope) scope_detach(each->scope, NULL);

@@ -79,15 +79,24 @@ static interop_status move_across_drivers(struct channel *channel, const struct 
   return place->backend->memory_unmap(stream, span.memory, host);
 }
 
-static interop_status enqueue_copy(struct stream *stream, const struct move *move) {
+static char *host_address(struct span span) { return (char *)span.memory->host + span.offset; }
+
+bool move_can_be_enqueued(const struct stream *stream, const struct move *move) {
+  const struct backend *backend = stream->place->backend;
+  const struct transfer transfer = {move->to.memory, move->from_place ? move->from.memory : NULL,
+                                    move->from_place ? NULL : host_address(move->from), move->size};
+  return !move->is_staged && !(backend->transfer_blocks && backend->transfer_blocks(stream, &transfer));
+}
+
+interop_status move_enqueue(struct stream *stream, const struct move *move) {
+  const struct backend *backend = stream->place->backend;
   TRY(stream_hand_over(stream, move->from.memory, true));
   TRY(stream_hand_over(stream, move->to.memory, true));
-  TRY(stream->place->backend->copy(stream, move->to, move->from, move->size));
+  TRY(move->from_place ? backend->copy(stream, move->to, move->from, move->size)
+                       : backend->write(stream, move->to, host_address(move->from), move->size));
   TRY(stream_hand_over(stream, move->from.memory, false));
   return stream_hand_over(stream, move->to.memory, false);
 }
-
-static char *host_address(struct span span) { return (char *)span.memory->host + span.offset; }
 
 static interop_status move_on(struct channel *channel, const struct move *move) {
   if (!move->from_place) return move_with_host(channel, move, host_address(move->from), true);
@@ -95,7 +104,7 @@ static interop_status move_on(struct channel *channel, const struct move *move) 
   if (move->is_staged) return move_across_drivers(channel, move);
   struct stream *stream;
   TRY(channel_get_stream(channel, move->to_place, &stream));
-  return stream_end_transfer(stream, enqueue_copy(stream, move));
+  return stream_end_transfer(stream, move_enqueue(stream, move));
 }
 
 interop_status move_bytes(const struct move *move) {

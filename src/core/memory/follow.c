@@ -18,17 +18,16 @@ __attribute__((noinline)) static bool region_can_be_owned(const interop_buffer *
   return false;
 }
 
-/* The queue's last use is ordered after all others, in a replica that is current. */
+/* The queue's last use is ordered after all others, in a replica that is current. `is_disturbed` says that this use
+ * wrote, or ended an ownership. */
 static void offer_ownership(const interop_buffer *buffer, interop_queue *queue, struct replica *replica,
-                            const struct extent *extent) {
+                            const struct extent *extent, bool is_disturbed) {
   struct scope *scope = buffer->scope;
   const struct hazard *hazard = scope->hazard;
-  if (scope->last_user != queue->id) {
-    const bool has_changed_queues = scope->last_user != 0;
-    scope->last_user = queue->id;
+  const bool has_changed_queues = scope->last_user != (uint32_t)queue->id && scope->last_user != 0;
+  scope->last_user = (uint32_t)queue->id;
+  if (has_changed_queues && is_disturbed) {
     scope->uses_until_owned = USES_TO_SETTLE;
-    if (LIKELY(has_changed_queues)) return;
-    scope->uses_until_owned = 0;
   } else if (scope->uses_until_owned > 0) {
     scope->uses_until_owned--;
   }
@@ -82,12 +81,28 @@ static interop_status give_up(struct follow *follow) {
   return INTEROP_OK;
 }
 
+/* A queue that is among the readers already comes after the last write. */
+__attribute__((noinline)) static bool join_as_reader(const interop_buffer *buffer, struct follow *follow) {
+  struct scope *scope = buffer->scope;
+  interop_queue *queue = follow->use.queue;
+  if (buffer->is_in_region || scope->owner == queue || scope->second_reader || !scope->allows[FOR_READING] ||
+      scope->allows[FOR_WRITING] || !point_set_find(&scope->hazard->reads, queue) ||
+      storage_find_replica(buffer->storage, queue->stream.place) != scope->replica)
+    return false;
+  scope->second_stamp = follow->use.sequence;
+  atomic_store(&scope->second_reader, queue);
+  follow->replica = scope->replica;
+  return true;
+}
+
 static interop_status follow_locked(interop_buffer *buffer, uint32_t access, struct follow *follow) {
   struct storage *storage = buffer->storage;
   struct scope *scope = buffer->scope;
   interop_queue *queue = follow->use.queue;
   const bool writes = access & INTEROP_WRITE;
-  if (UNLIKELY(scope->owner)) scope_end_ownership(scope, queue);
+  const bool was_owned = scope->owner;
+  if (UNLIKELY(was_owned) && !writes && join_as_reader(buffer, follow)) return INTEROP_OK;
+  if (UNLIKELY(was_owned)) scope_end_ownership(scope, queue);
   struct replica *replica = follow->replica = UNLIKELY(buffer->is_in_region || storage->window_count > 0)
                                                   ? find_among_windows(buffer, follow)
                                                   : storage_find_replica(storage, queue->stream.place);
@@ -107,7 +122,7 @@ static interop_status follow_locked(interop_buffer *buffer, uint32_t access, str
   else
     hazard_add_read(hazard, follow->use);
   if (UNLIKELY(replica_is_window(replica))) point_set_put(replica->uses, follow->use);
-  offer_ownership(buffer, queue, replica, extent);
+  offer_ownership(buffer, queue, replica, extent, writes || was_owned);
   return INTEROP_OK;
 }
 

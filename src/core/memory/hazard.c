@@ -38,6 +38,12 @@ __attribute__((noinline)) void scope_end_ownership(struct scope *scope, const in
   if ((read || write) && replica_is_window(scope->replica))
     point_set_put(scope->replica->uses, (struct point){owner, read > write ? read : write});
   scope->stamps[FOR_READING] = scope->stamps[FOR_WRITING] = 0;
+  interop_queue *second = atomic_load(&scope->second_reader);
+  if (second) {
+    if (second != locked) await_stamps(second);
+    point_set_put(&scope->hazard->reads, (struct point){second, scope->second_stamp});
+    atomic_store(&scope->second_reader, NULL);
+  }
   scope->owner = NULL;
 }
 

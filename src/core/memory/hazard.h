@@ -2,7 +2,7 @@
  *
  * A queue owns a scope while its replica is current and nothing of another queue stands in the way. Then a use needs no
  * planning and no lock but the queue's: it only stamps its sequence number. Anybody else takes the storage's lock, and
- * ends the ownership first. */
+ * ends the ownership first. Two queues that only read, as with an input of double buffering, can both stamp. */
 #ifndef CORE_MEMORY_HAZARD_H
 #define CORE_MEMORY_HAZARD_H
 
@@ -17,8 +17,13 @@ enum { USES_TO_SETTLE = 64 };
  * before it does anything that could take long. */
 static inline bool scope_stamp(struct scope *scope, const interop_queue *queue, uint32_t access, uint64_t sequence) {
   const size_t purpose = access & INTEROP_WRITE;
-  if (UNLIKELY(atomic_load(&scope->allows[purpose]) != queue)) return false;
-  scope->stamps[purpose] = sequence;
+  const interop_queue *allowed = atomic_load(&scope->allows[purpose]);
+  if (LIKELY(allowed == queue))
+    scope->stamps[purpose] = sequence;
+  else if (allowed && atomic_load(&scope->second_reader) == queue) /* so this is a read */
+    scope->second_stamp = sequence;
+  else
+    return false;
   return true;
 }
 
@@ -43,10 +48,10 @@ static inline struct hazard *hazard_within(struct range_node *node, struct range
 static inline void scope_begin_ownership(struct scope *scope, interop_queue *queue, struct replica *replica,
                                          bool may_write) {
   scope->owner = queue;
-  scope->last_user = queue->id;
+  scope->last_user = (uint32_t)queue->id;
   scope->replica = replica;
-  atomic_store_explicit(&scope->allows[FOR_READING], queue, memory_order_relaxed);
-  if (may_write) atomic_store_explicit(&scope->allows[FOR_WRITING], queue, memory_order_relaxed);
+  atomic_store_explicit(&scope->allows[FOR_READING], queue, memory_order_release);
+  if (may_write) atomic_store_explicit(&scope->allows[FOR_WRITING], queue, memory_order_release);
 }
 
 void scope_end_ownership(struct scope *scope, const interop_queue *locked);

@@ -139,13 +139,16 @@ static struct footprint next_box(const struct refresh *refresh, size_t at, const
 }
 
 static interop_status move_footprint(const struct storage *storage, const struct choice *choice,
-                                     const struct footprint *rows) {
+                                     const struct footprint *rows, interop_queue *writer) {
   struct move move = {choice->from->place,
                       choice->to->place,
                       {&choice->from->memory, rows->start - choice->from->base},
                       {&choice->to->memory, rows->start - choice->to->base},
                       rows->width,
                       choice->way == BY_STAGING};
+  if (writer && writer->stream.place == move.to_place && !storage->mover && rows->rows * rows->slices == 1 &&
+      move_can_be_enqueued(&writer->stream, &move))
+    return UNDER_LOCK(&writer->lock, move_enqueue(&writer->stream, &move));
   if (!storage->mover || choice->to->alias_of != &storage->home)
     return move_rows(&move, (struct box){rows->width, rows->rows, rows->slices, rows->pitches, rows->pitches});
   for (struct range run = footprint_run_from(rows, 0); !range_is_empty(run); run = footprint_run_from(rows, run.end)) {
@@ -165,9 +168,11 @@ static interop_status fly(const struct refresh *refresh, struct flight *flight) 
     const struct place *shown =
         choice.way == BY_DEVICE && extent->written->place ? extent->written->place : choice.from->place;
     flight->from = choice.from->alias_of;
+    interop_queue *writer =
+        storage->window_count == 0 ? refresh->writer : NULL; /* a window may go before the move ends */
     lock_drop(&storage->lock);
     const bool has_bytes = rows.start < storage_size(storage);
-    const interop_status status = has_bytes ? move_footprint(storage, &choice, &rows) : INTEROP_OK;
+    const interop_status status = has_bytes ? move_footprint(storage, &choice, &rows, writer) : INTEROP_OK;
     if (trace_is_on && has_bytes && status == INTEROP_OK)
       trace_move(refresh, shown, routes[choice.way], rows.start, rows.width * rows.rows * rows.slices, start);
     lock_take(&storage->lock);

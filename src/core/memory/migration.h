@@ -13,6 +13,9 @@ struct refresh {
   bool leaves_stale;            /* as raw work may still be writing the source, or the rows are too many to track */
   uint64_t queue;               /* the id that the trace shows it under */
   const interop_buffer *buffer; /* whose name the trace shows, or NULL */
+  /* Optional: a queue whose next command writes all these bytes. Every later use follows that command, so a move can go
+   * on its stream, and the host needn't wait. */
+  interop_queue *writer;
 };
 
 /* Waits for those of the conflicts that wrote what is stale, and blocks until that is current. Call once they have been

@@ -55,7 +55,9 @@ struct scope {
   uint64_t stamps[PURPOSES];                 /* its last such uses, which the hazard doesn't have yet */
   struct replica *replica;                   /* in its place */
   interop_queue *owner;
-  uint64_t last_user;        /* a queue's id */
+  _Atomic(interop_queue *) second_reader; /* may stamp its reads too, while the owner may only read */
+  uint64_t second_stamp;
+  uint32_t last_user;        /* the low half of a queue's id */
   unsigned uses_until_owned; /* because it has changed queues lately, and may again */
   struct hazard *hazard;     /* the one of exactly these bytes, or NULL */
 
@@ -70,13 +72,13 @@ struct scope {
 /* What a new use of some bytes must come after, as of the commands submitted so far; memory/hazard.[ch]. */
 struct hazard {
   struct range_node node;
-  struct point write;         /* held */
-  struct point_set reads;     /* since that write, and so after it */
-  struct scope *scope;        /* whose `hazard` this is, or NULL */
-  bool is_written;            /* false while `write` is only the allocation */
-  bool write_is_over;         /* a release has seen it finish, or be lost */
-  unsigned eager_checkpoints; /* uses left that get a marker at once, because another queue may follow them */
-  ptrdiff_t maps;             /* how many are open for reading, or -1 for one that writes */
+  struct point write;        /* held */
+  struct point_set reads;    /* since that write, and so after it */
+  struct scope *scope;       /* whose `hazard` this is, or NULL */
+  bool is_written;           /* false while `write` is only the allocation */
+  bool write_is_over;        /* a release has seen it finish, or be lost */
+  uint8_t eager_checkpoints; /* uses left that get a marker at once, because another queue may follow them */
+  int32_t maps;              /* how many are open for reading, or -1 for one that writes */
 };
 
 struct hazards {

@@ -68,7 +68,7 @@ struct attempt {
 
 static interop_status move_and_issue(struct attempt *attempt) {
   const struct plan *plan = &attempt->command->plan;
-  TRY(prepare_contents(attempt->queue, plan));
+  TRY(prepare_contents(attempt->queue, attempt->command));
   /* A region may have failed to come home meanwhile. */
   struct failure *poison = issue_find_poison(attempt->command, plan);
   if (poison) {

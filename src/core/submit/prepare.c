@@ -99,12 +99,14 @@ interop_status prepare_windows(interop_queue *queue, struct command *command) {
   return INTEROP_OK;
 }
 
-interop_status prepare_contents(const interop_queue *queue, const struct plan *plan) {
+interop_status prepare_contents(interop_queue *queue, const struct command *command) {
+  const struct plan *plan = &command->plan;
   FOR_EACH_USE(use, plan) {
+    interop_queue *writer = use_writes(use) && command->kind != COMMAND_HOST_TASK ? queue : NULL;
+    const struct refresh refresh = {use->storage,      use->replica, use->bytes,  NULL,
+                                    use->leaves_stale, queue->id,    use->buffer, writer};
     if (use_needs_contents(use))
-      TRY(migration_refresh(
-          &(struct refresh){use->storage, use->replica, use->bytes, NULL, use->leaves_stale, queue->id, use->buffer},
-          plan->conflicts + use->first_conflict, use->conflict_count));
+      TRY(migration_refresh(&refresh, plan->conflicts + use->first_conflict, use->conflict_count));
   }
   return INTEROP_OK;
 }

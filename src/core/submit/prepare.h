@@ -12,7 +12,7 @@ void prepare_stop_expecting(struct plan *plan);
 interop_status prepare_windows(interop_queue *queue, struct command *command);
 
 /* Brings the contents that the command needs. */
-interop_status prepare_contents(const interop_queue *queue, const struct plan *plan);
+interop_status prepare_contents(interop_queue *queue, const struct command *command);
 /* The last step before the command is issued, or else fails. */
 interop_status prepare_overwrites(const struct plan *plan);
 
