@@ -385,3 +385,12 @@ Test(imports, take_an_export_of_another_process) {
   interop_buffer_release(buffer);
   interop_queue_release(queue);
 }
+
+TEST_ON_BOTH(imports, refuse_a_size_beyond_the_allocation) {
+  require_double();
+  interop_external_memory memory;
+  interop_buffer *buffer = NULL;
+  other_side_close(other_side_allocate(SIZE, 1, &memory));
+  ASSERT_REFUSES(allocation_size, 2 * memory.allocation_size);
+  CHECK_EQUAL(close(memory.descriptor), 0);
+}
