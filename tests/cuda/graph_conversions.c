@@ -489,3 +489,13 @@ Test(provoking_graph_conversions, give_an_error_after_a_reset_and_can_be_release
   }
   interop_queue_release(fresh);
 }
+
+Test(graph_conversions, releasing_a_transferred_graph_does_not_wait_for_the_backlog) {
+  make_objects();
+  interop_graph *graph = wrap(capture_raw(), INTEROP_TRANSFER);
+  struct gate *gate = gate_close(queue, NULL);
+  ASSERT_OK(interop_queue_replay(queue, graph));
+  interop_graph_release(graph);
+  gate_open(gate);
+  ASSERT_FILLED(queue, target, 1 + ADDED);
+}

@@ -2,6 +2,7 @@
 #include "other_side.h"
 
 CUDA_SUITE(hand_overs);
+CUDA_SUITE(provoking_hand_overs);
 
 TEST_ON_BOTH(hand_overs, bring_what_the_host_wrote_and_make_its_copy_stale) {
   for (enum origin origin = 0; origin < ORIGINS; origin++) {
@@ -311,4 +312,19 @@ TEST_ON_BOTH(hand_overs, pass_on_no_spoiled_buffer_and_the_other_side_can_mend_i
   ASSERT_FILLED(queue, buffer, 3);
   interop_queue_release(writer);
   stop_sharing(buffer, other);
+}
+
+Test(provoking_hand_overs, give_an_error_for_a_buffer_from_before_a_reset) {
+  struct other_side other;
+  interop_queue *queue = test_queue();
+  interop_buffer *buffer = share(queue, IMPORTED, SIZE, &other);
+  other_side_close(other);
+  ASSERT_OK(interop_queue_wait(queue));
+  CU(cuDevicePrimaryCtxReset(0));
+  interop_queue *fresh = test_queue();
+  for (size_t i = 0; i < COUNT_OF(exchanges); i++)
+    ASSERT_ERROR(INVALID_STATE, "has been reset", exchanges[i](fresh, NULL, 0, ONE_BUFFER(buffer, INTEROP_READ)));
+  interop_buffer_release(buffer);
+  interop_queue_release(fresh);
+  interop_queue_release(queue);
 }
