@@ -2,7 +2,8 @@
  *  Exchanging tensors with other libraries by DLPack, without a copy.
  *
  *  It needs no dlpack.h, and goes with any version of it. Devices are numbered as in selectors, so kDLOpenCL 1 is
- *  "opencl:1" and kDLOneAPI 0 is "level_zero:0". */
+ *  "opencl:1" and kDLOneAPI 0 is "level_zero:0". An OpenCL queue takes kDLOneAPI tensors of its context too, whatever
+ * their number, and gives them for buffers that have an address there. */
 #ifndef INTEROP_DLPACK_H
 #define INTEROP_DLPACK_H
 

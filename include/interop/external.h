@@ -32,7 +32,8 @@ typedef struct interop_external_memory {
  *
  *  It moves no contents and waits for nothing: interop_queue_signal_semaphore() hands those over. The memory lives
  *  until the buffer, the descriptor and every import are gone, and is never reused for another buffer.
- *  Returns INTEROP_ERROR_UNSUPPORTED if the buffer got ordinary memory, as it does on a device without CUDA. */
+ *  Returns INTEROP_ERROR_INVALID_ARGUMENT for any other buffer, and INTEROP_ERROR_UNSUPPORTED if that flag got ordinary
+ * memory, as it does on a device without CUDA. */
 interop_status interop_buffer_export(interop_buffer *buffer, interop_external_memory *memory);
 
 /** Maps another API's or process's memory as a buffer on the queue's device, without a copy. `element_size` must divide

@@ -275,9 +275,8 @@ static interop_status make_graph(interop_context *context, interop_device *devic
   struct cuda_graph *own;
   TRY(context_find_place(context, device, backend, &place));
   REQUIRE_NOT_NULL(native);
-  TRY(require_ownership(ownership));
   TRY(cuda_graph_instantiate(place, native, false, &own));
-  TRY_ELSE(graph_adopt(place, own, count, buffers, graph), cuda_graph_destroy(place, own));
+  TRY_ELSE(graph_adopt(place, own, count, buffers, ownership, graph), cuda_graph_destroy(place, own));
   own->owned = ownership == INTEROP_TRANSFER;
   return INTEROP_OK;
 }

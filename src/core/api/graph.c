@@ -76,7 +76,7 @@ static bool holds_borrowed(const interop_graph *graph) {
     if (graph->uses[i].storage->adopted) return true;
   for (size_t i = 0; i < graph->kernel_count; i++)
     if (graph->kernels[i]->adopted || kernel_is_borrowed(graph->kernels[i])) return true;
-  return graph->adopted || !graph->place->context->owned;
+  return graph->is_borrowed || !graph->place->context->owned;
 }
 
 static void end_graph(void *object) {
@@ -178,10 +178,11 @@ static interop_status declare(struct place *place, struct command *command, stru
 }
 
 interop_status graph_adopt(struct place *place, void *native, size_t count, const interop_arg *buffers,
-                           interop_graph **graph) {
+                           interop_ownership ownership, interop_graph **graph) {
   REQUIRE_NOT_NULL(graph);
   REQUIRE(count <= INTEROP_MAX_ARGS, "count is %zu, past the limit of %u buffers", count, INTEROP_MAX_ARGS);
   if (!buffers) TRY(require_none("buffers", count));
+  TRY(require_ownership(ownership));
   TRY(require_may_wait());
   struct command command = {.kind = COMMAND_USERS_GRAPH, .arg_count = count, .args = buffers ? buffers : no_args};
   struct plan plan = {.uses = malloc((count + 1) * sizeof *plan.uses)};
@@ -191,6 +192,7 @@ interop_status graph_adopt(struct place *place, void *native, size_t count, cons
   if (status == INTEROP_OK) {
     parts.made->native = native;
     parts.made->adopted = true;
+    parts.made->is_borrowed = ownership == INTEROP_BORROW;
   }
   return publish(status, &parts, graph);
 }

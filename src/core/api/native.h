@@ -34,7 +34,7 @@ void event_end_spare(interop_queue *queue);
 /* `native` is what the backend's graph_launch takes. */
 interop_status graph_lend(interop_graph *graph, interop_backend backend, void **native);
 interop_status graph_adopt(struct place *place, void *native, size_t count, const interop_arg *buffers,
-                           interop_graph **graph);
+                           interop_ownership ownership, interop_graph **graph);
 
 /* Counts as a use on the queue; in a callback, looks the buffer up among those declared. `element_size` must be the
  * buffer's unless either is 1. For an empty allocation `span->memory->native` is NULL. Unless `slice` is NULL, it gets

@@ -60,7 +60,7 @@ static interop_status check_memory(const struct replica *replica) {
 
 interop_status residency_check_places(struct storage *storage, const struct footprint *bytes,
                                       const struct replica *replica) {
-  if (!replica->place) TRY(check_memory(replica));
+  TRY(check_memory(replica));
   FOR_EACH_EXTENT(each, storage, bytes) {
     if (extent_is_stale_in(each, replica)) TRY(check_memory(each->written));
   }

@@ -73,7 +73,8 @@ interop_status buffer_check_alignment(const interop_buffer *buffer, const struct
                        "that, but a sub-buffer on %s needs an alignment of %zu bytes",
                        name.text, buffer->scope->range.start - base, device->selector, alignment);
   return FAIL_NATIVE(INTEROP_ERROR_INVALID_ARGUMENT, device->info.backend, 0,
-                     "the view%s starts at byte %zu, but a sub-buffer on %s needs an alignment of %zu bytes", name.text,
+                     "the %s%s starts at byte %zu, but a sub-buffer on %s needs an alignment of %zu bytes",
+                     buffer->is_view ? "view" : "buffer", name.text,
                      buffer->offset - (buffer->is_in_region ? buffer->scope->range.start : 0), device->selector,
                      alignment);
 }

@@ -13,7 +13,7 @@ struct interop_graph {
   struct use *uses;         /* of all the commands together, by storage */
   struct window **windows;  /* held */
   interop_kernel **kernels; /* each once */
-  bool has_callbacks, adopted;
+  bool has_callbacks, adopted, is_borrowed;
   bool blocks; /* one of its copies would block whoever replays it */
   void *native;
   struct lock lock; /* a driver's graph takes one launch at a time */
