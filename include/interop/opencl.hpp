@@ -54,6 +54,14 @@ template <> struct native<backend::opencl> {
     return memory;
   }
 
+  template <class Use> static element_in<Use> *get_pointer(const Use &use, const queue &user) {
+    void *address = nullptr;
+    lend_buffer(use, [&](uint32_t access) {
+      return interop_opencl_buffer_get_pointer(use.get(), user.get(), access, &address);
+    });
+    return typed_pointer<element_in<Use>>(address);
+  }
+
   static platform make_platform(cl_platform_id raw) {
     return platform(output_of<interop_platform *>(interop_opencl_platform_make_from_native, raw));
   }
@@ -94,6 +102,11 @@ template <> struct native<backend::opencl> {
     /* A transfer can't be undone, so a borrowed wrapper first shows whether the memory suits T. */
     if (owner == ownership::transfer) wrap_as(ownership::borrow);
     return wrap_as(owner);
+  }
+  template <class T> static buffer<T> make_buffer(T *raw, size_t count, const queue &producer, ownership owner) {
+    return adopt<buffer<T>>(interop_opencl_buffer_make_from_pointer, producer.get(),
+                            const_cast<std::remove_const_t<T> *>(raw), bytes_of<T>(count, "count"), full_access<T>,
+                            to_c(owner));
   }
 };
 

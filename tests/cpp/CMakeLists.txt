@@ -3,7 +3,7 @@ if(NOT CMAKE_CXX_COMPILER)
 endif()
 
 # Only native.cpp has INTEROP_EXPERIMENTAL, so this program also links files with and without it.
-interop_add_suite(cpp_tests objects.cpp commands.cpp lifetimes.cpp native.cpp)
+interop_add_suite(cpp_tests objects.cpp commands.cpp external.cpp lifetimes.cpp native.cpp)
 set_source_files_properties(native.cpp PROPERTIES COMPILE_DEFINITIONS INTEROP_EXPERIMENTAL)
 target_compile_options(cpp_tests PRIVATE -Wconversion -Wshadow -Werror $<$<CONFIG:Release>:-O1>)
 add_dependencies(cpp_tests each_device)

@@ -105,6 +105,25 @@ template <backend B> void check_borrowed_memory_comes_home() {
   CHECK(contents(memory) == ints{7});
 }
 
+/* One spelling on every backend. */
+template <backend B> void check_pointers() {
+  const interop::queue queue = new_queue();
+  const interop::buffer<int32_t> x{queue, 3, INTEROP_BUFFER_POINTER};
+  queue.fill(x, 1);
+  const auto constant = interop::get_pointer<B>(interop::read(x), queue);
+  static_assert(std::is_same_v<decltype(constant), const int32_t *const>);
+  CHECK(interop::get_pointer<B>(x.view(1, 1), queue) == constant + 1);
+  queue.native_command([=](interop::queue &running) { CHECK(interop::get_pointer<B>(x, running) == constant); },
+                       interop::read(x));
+  CHECK(contents(interop::make_buffer<B>(constant, 3, queue, ownership::borrow)) == ints{1, 1, 1});
+  {
+    const auto last = interop::make_buffer<B>(interop::get_pointer<B>(x, queue) + 1, 2, queue, ownership::borrow);
+    queue.launch(new_kernel(queue, "add"), interop::range{2}, last, 10);
+    queue.host_task([=](interop::queue &running) { get_host(last, running)[1] += 100; }, on_host(last));
+  }
+  CHECK(contents(x) == ints{1, 11, 111});
+}
+
 } // namespace
 
 #if INTEROP_HAS_OPENCL
@@ -148,6 +167,49 @@ Test(native, opencl_offsets_count_elements) {
   ASSERT_THROWS(INVALID_ARGUMENT, "align", get_native<backend::opencl>(middle, queue));
 }
 
+static void skip_without_svm() {
+  cl_bitfield abilities = 0;
+  CL(clGetDeviceInfo)
+  (get_native<backend::opencl>(interop::device::select()), CL_DEVICE_SVM_CAPABILITIES, sizeof abilities, &abilities,
+   nullptr);
+  if (!abilities) cr_skip_test("the driver has no SVM");
+}
+
+Test(native, opencl_pointers) {
+  NEEDS(opencl);
+  skip_without_svm();
+  constexpr backend B = backend::opencl;
+  check_pointers<B>();
+  const interop::queue queue = new_queue();
+  auto *raw = static_cast<int32_t *>(CL(clSVMAlloc)(get_native<B>(queue.context()), CL_MEM_READ_WRITE, 8, 0));
+  ASSERT_THROWS(INVALID_ARGUMENT, "count", interop::make_buffer<B>(raw, SIZE_MAX / 2, queue, ownership::transfer));
+  const auto x = interop::make_buffer<B>(raw, 2, queue, ownership::transfer);
+  queue.fill(x, 7);
+  CHECK(interop::get_pointer<B>(x, queue) == raw && contents(x) == ints{7, 7});
+  ASSERT_THROWS(UNSUPPORTED, "no cl_mem", get_native<B>(x, queue));
+  ASSERT_THROWS(UNSUPPORTED, "no address", interop::get_pointer<B>(buffer_of(queue, {1}), queue));
+}
+
+Test(native, opencl_sub_devices) {
+  NEEDS(opencl);
+  constexpr backend B = backend::opencl;
+  const interop::device whole = interop::device::select();
+  const cl_device_partition_property units[] = {CL_DEVICE_PARTITION_BY_COUNTS, 1,
+                                                CL_DEVICE_PARTITION_BY_COUNTS_LIST_END, 0};
+  cl_device_id raw = nullptr;
+  if (CL(clCreateSubDevices)(get_native<B>(whole), units, 1, &raw, nullptr) != CL_SUCCESS)
+    cr_skip_test("the device can't be split");
+  const interop::device part = interop::make_device<B>(raw);
+  CHECK(part != whole && get_native<B>(part) == raw && part.platform() == whole.platform());
+  const interop::queue own{part};
+  const auto wrapped = interop::make_queue<B>(get_native<B>(own), ownership::borrow);
+  CHECK(wrapped.device() == part && wrapped.context() == own.context());
+  const auto add = interop::make_kernel<B>(get_native<B>(new_kernel(own, "add")), part, ownership::borrow);
+  const auto x = buffer_of(new_queue(), {1});
+  wrapped.launch(add, interop::range{1}, x, 2);
+  CHECK(contents(x) == ints{3});
+}
+
 Test(native, a_refused_cl_mem_stays_the_callers) {
   NEEDS(opencl);
   const interop::queue queue = new_queue();
@@ -177,6 +239,39 @@ Test(native, cuda_round_trips) {
   check_round_trips<backend::cuda>();
   check_access_in_callbacks<backend::cuda>();
   check_borrowed_memory_comes_home<backend::cuda>();
+  check_pointers<backend::cuda>();
+}
+
+Test(native, cuda_graphs_go_out_and_come_back) {
+  NEEDS(cuda);
+  constexpr backend B = backend::cuda;
+  const interop::queue queue = new_queue(), other = new_queue();
+  const auto x = buffer_of(queue, {1}), y = buffer_of(queue, {0});
+  const interop::graph recorded = queue.record([&] { queue.copy(y, x); });
+  CUgraph raw = get_native<B>(recorded);
+  const interop::graph wrapped = interop::make_graph<B>(raw, queue, ownership::borrow, interop::read(x), y);
+  CHECK(wrapped != recorded && get_native<B>(wrapped) == raw);
+  other.host_task([=](interop::queue &running) { dawdle(), get_host(x, running)[0] = 7; }, on_host(x));
+  queue.replay(wrapped);
+  CHECK(contents(y) == ints{7});
+  ASSERT_THROWS(UNSUPPORTED, "list of commands", get_native<B>(queue.record([] {})));
+
+  CHECK(CU(cuGraphCreate)(&raw, 0) == CUDA_SUCCESS);
+  ASSERT_THROWS(INVALID_ARGUMENT, "ON_HOST", interop::make_graph<B>(raw, queue, ownership::transfer, on_host(x)));
+  CHECK(get_native<B>(interop::make_graph<B>(raw, queue, ownership::transfer)) == raw);
+}
+
+Test(native, a_recording_by_buffers_has_branches) {
+  NEEDS(cuda);
+  const interop::queue queue = new_queue();
+  const auto x = buffer_of(queue, {0}), y = buffer_of(queue, {0});
+  const auto count_roots = [&](uint32_t flags) {
+    const interop::graph fills = queue.record([&] { queue.fill(x, 1), queue.fill(y, 2); }, flags);
+    size_t count = 0;
+    CHECK(CU(cuGraphGetRootNodes)(get_native<backend::cuda>(fills), nullptr, &count) == CUDA_SUCCESS);
+    return count;
+  };
+  CHECK(count_roots(0) == 1 && count_roots(INTEROP_RECORD_BY_BUFFERS) == 2);
 }
 
 Test(native, another_backends_object_throws) {
@@ -249,5 +344,6 @@ Test(native, level_zero_round_trips) {
   check_round_trips<backend::level_zero>();
   check_access_in_callbacks<backend::level_zero>();
   check_borrowed_memory_comes_home<backend::level_zero>();
+  check_pointers<backend::level_zero>();
 }
 #endif

@@ -22,7 +22,7 @@ STRICT = ["-pedantic-errors", "-Wall", "-Wextra", "-Wconversion", "-Wshadow", "-
 MACRO = "-DINTEROP_EXPERIMENTAL"
 BACKENDS = [name for name in ("cuda", "opencl", "level_zero") if name not in SKIPPED_PARTS]
 CORE = including("interop/interop.hpp")
-ALL = CORE + including("array", "functional", *(f"interop/{name}.hpp" for name in BACKENDS))
+ALL = CORE + including("array", "functional", "interop/external.hpp", *(f"interop/{name}.hpp" for name in BACKENDS))
 NVCC = shutil.which("nvcc") or shutil.which("/usr/local/cuda/bin/nvcc")
 
 # A misuse, the right code that differs from it in one place, and words of the message.
@@ -52,12 +52,18 @@ MISUSES = [
     ("q.host_task([] { return true; })", "q.host_task([] { return 0; })", "isn't a bool"),
     ("q.host_task([](int) {})", "q.host_task([=](queue &r) { get_host(x, r); }, on_host(x))", "must take an interop"),
     ("q.native_command([] {}, n)", "q.native_command([n] { return n; }, read(x))", "only buffers and their uses"),
+    ("hand_over(q, n)", "hand_over(q, read(x)), wait_semaphore(q, {}, 1, c)", "only buffers and their uses"),
+    ("export_buffer(x).get()", "[m = export_buffer(x), q] { import_buffer<int>(q, m.get()); }", "deleted"),
 ]
 BACKEND_MISUSES = {
     "cuda": [
         ("make_event<cuda>({}, borrow)", "make_event<cuda>({}, q, borrow)", "can't tell where it belongs"),
         ("make_buffer<cuda, float>(pointer, q, borrow)", "make_buffer<cuda>(pointer, n, q, borrow)", "needs a count"),
         ("pointer = get_native<cuda>(read(x), q)", "pointer = get_native<cuda>(x, q)", "const float"),
+    ],
+    "opencl": [
+        ("make_buffer<opencl>(cl_mem(), n, q, borrow)", "make_buffer<opencl>(pointer, n, q, borrow)", "and no count"),
+        ("get_native<opencl>(graph())", "pointer = get_pointer<opencl>(x, q)", "only CUDA has native graphs"),
     ],
     "level_zero": [
         ("make_context<level_zero>({}, borrow)", "make_context<level_zero>({}, {}, borrow)", "can't tell its devices"),
@@ -90,7 +96,7 @@ class Compilers(unittest.TestCase):
         self.assertRegex(next(line for line in result.stdout.splitlines() if "error: " in line), words)
 
     def test_each_header_compiles_alone_and_twice(self):
-        headers = [f"interop/{name}.hpp" for name in ("interop", *BACKENDS)]
+        headers = [f"interop/{name}.hpp" for name in ("interop", "external", *BACKENDS)]
         for header in headers + ["experimental/interop/cuda.hpp"] * HAS_CUDA:
             with self.subTest(header=header):
                 self.assert_accepted(compile_text(COMPILERS[0], including(header, header), MACRO, *STRICT))

@@ -66,6 +66,7 @@ template <> struct native<backend::cuda> {
   static CUfunction get(const kernel &object, const location &where) {
     return output_of<CUfunction>(interop_cuda_kernel_get_native, object.get(), where.device().get());
   }
+  static CUgraph get(const graph &object) { return output_of<CUgraph>(interop_cuda_graph_get_native, object.get()); }
 
   /* As plain bytes: the type was checked when the buffer got it, and buffer::as() may have changed it on purpose. */
   template <class Use> static element_in<Use> *get_buffer(const Use &use, const queue &user) {
@@ -106,6 +107,10 @@ template <> struct native<backend::cuda> {
   static kernel make_kernel(CUfunction raw, const location &where, ownership owner) {
     return adopt<kernel>(interop_cuda_kernel_make_from_native, where.context().get(), where.device().get(), raw,
                          to_c(owner));
+  }
+  static graph make_graph(CUgraph raw, const location &where, size_t count, const interop_arg *uses, ownership owner) {
+    return adopt<graph>(interop_cuda_graph_make_from_native, where.context().get(), where.device().get(), raw, count,
+                        uses, to_c(owner));
   }
   template <class T> static buffer<T> make_buffer(T *raw, size_t count, const queue &producer, ownership owner) {
     return adopt<buffer<T>>(interop_cuda_buffer_make_from_native_v2, producer.get(), raw, count, sizeof(T),

@@ -68,6 +68,10 @@ template <> struct argument<interop_arg> {
   static interop_arg make(const interop_arg &arg) noexcept { return arg; }
 };
 
+/* For the calls that declare buffers and take no values. */
+template <class... Uses>
+inline constexpr bool are_uses = ((is_buffer_or_use<Uses> || std::is_same_v<Uses, interop_arg>)&&...);
+
 /* One more than the arguments, because an array can't be empty. */
 template <class... Arguments> inline constexpr argument_type signature[] = {argument<Arguments>::type..., {}};
 

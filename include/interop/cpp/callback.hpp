@@ -153,8 +153,7 @@ template <class Queue, class Function> int run_copy(interop_queue *object, void 
 
 template <class Queue, bool IsHostTask, class Source, class... Uses>
 void submit_callback(interop_queue *object, Source &&source, const Uses &...uses) {
-  static_assert(((is_buffer_or_use<Uses> || std::is_same_v<Uses, interop_arg>)&&...),
-                "interop: only buffers and their uses can follow a callback; capture other values");
+  static_assert(are_uses<Uses...>, "interop: only buffers and their uses can follow a callback; capture other values");
   using Function = std::decay_t<Source>;
   static_assert(std::is_nothrow_destructible_v<Function>, "interop: a callback's destructor must not throw");
   if constexpr (std::is_pointer_v<std::remove_reference_t<Source>>)

@@ -7,7 +7,8 @@
 
 namespace interop {
 
-/** Recorded commands, from queue::record(), for queue::replay(). It holds their buffers, kernels and lambdas. */
+/** Recorded commands, from queue::record() or make_graph(), for queue::replay().
+ *  It holds their buffers, kernels and lambdas. */
 class graph : public handle<interop_graph> {
 public:
   /** An empty handle. */

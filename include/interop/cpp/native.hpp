@@ -107,6 +107,13 @@ template <backend Backend> auto get_native(const kernel &object, device member) 
   return detail::native<Backend>::get(object, {object.context(), member});
 }
 
+/** CUDA only: a recording's CUgraph. Before you launch it, call get_native() on its buffers. Keep `object`, which holds
+ *  them, until your last launch has finished. */
+template <backend Backend> auto get_native(const graph &object) {
+  static_assert(Backend == backend::cuda, "interop: only CUDA has native graphs");
+  return detail::native<Backend>::get(object);
+}
+
 /** The buffer's memory, for raw work on that queue: a typed pointer, or on OpenCL a cl_mem.
  *
  *  `use` is a use such as `read(x)`, which gives a const pointer, or a bare buffer. That is read and written, or in a
@@ -123,12 +130,21 @@ auto get_native(const Use &use, const queue &user, size_t &offset) {
   return detail::native<Backend>::get_buffer(use, user, &offset);
 }
 
+/** Like get_native(), but a typed pointer on every backend. On OpenCL the buffer must have been created with
+ *  INTEROP_BUFFER_POINTER or made from a pointer, and get_native() throws for such a buffer. */
+template <backend Backend, class Use> detail::element_in<Use> *get_pointer(const Use &use, const queue &user) {
+  if constexpr (Backend == backend::opencl)
+    return detail::native<Backend>::get_pointer(use, user);
+  else
+    return detail::native<Backend>::get_buffer(use, user);
+}
+
 /** Finds the enumerated platform. On CUDA it takes a vector of devices. */
 template <backend Backend> platform make_platform(const typename detail::native<Backend>::platform_type &native) {
   return detail::native<Backend>::make_platform(native);
 }
 
-/** Finds the enumerated device. */
+/** Finds the enumerated device, or wraps an OpenCL sub-device for the life of the process. */
 template <backend Backend> device make_device(typename detail::native<Backend>::device_type native) {
   return detail::native<Backend>::make_device(native);
 }
@@ -218,11 +234,22 @@ kernel make_kernel(typename detail::native<Backend>::kernel_type native, const p
   return make_kernel<Backend>(native, parent, device(), owner);
 }
 
-/** CUDA and Level Zero: wraps `count` elements without a copy, read-only if they are const. The contents are those
- *  after the work on `producer` so far. */
+/** CUDA only: wraps a CUgraph for queue::replay(). `uses` are the buffers that its nodes touch, which it holds. */
+template <backend Backend, class Native, class... Uses>
+graph make_graph(Native native, const location &where, ownership owner, const Uses &...uses) {
+  static_assert(Backend == backend::cuda, "interop: only CUDA has native graphs");
+  static_assert(detail::are_uses<Uses...>, "interop: a graph declares only buffers and their uses");
+  const interop_arg args[] = {detail::argument<Uses>::make(uses)..., {}};
+  return detail::native<Backend>::make_graph(native, where, sizeof...(Uses), args, owner);
+}
+
+/** Wraps `count` elements without a copy, read-only if they are const. The contents are those after the work on
+ *  `producer` so far. On OpenCL they are in SVM or USM. */
 template <backend Backend, class T>
-buffer<T> make_buffer(T *native, detail::natural count, const queue &producer, ownership owner) {
-  static_assert(Backend != backend::opencl, "interop: a cl_mem takes a type and no count: make_buffer<opencl, T>");
+auto make_buffer(T *native, detail::natural count, const queue &producer, ownership owner) {
+  static_assert(!std::is_same_v<T *, typename detail::native<Backend>::memory_type> || Backend != backend::opencl,
+                "interop: a cl_mem takes a type and no count: make_buffer<opencl, T>");
+  static_assert(!std::is_void_v<T>, "interop: cast a void pointer to the type of its elements");
   return detail::native<Backend>::make_buffer(native, count.value, producer, owner);
 }
 

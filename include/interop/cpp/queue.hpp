@@ -202,9 +202,9 @@ public:
   }
 
   /** Calls `commands`, which takes a `queue &` or nothing, and keeps what it submits to this queue instead of running
-   * it. If that throws, the recording ends and is dropped. */
-  template <class Function> [[nodiscard]] graph record(Function &&commands) const {
-    begin_recording();
+   *  it. If that throws, the recording ends and is dropped. `flags` are interop_recording_flags. */
+  template <class Function> [[nodiscard]] graph record(Function &&commands, uint32_t flags = 0) const {
+    begin_recording(flags);
     try {
       if constexpr (std::is_invocable_v<Function>) {
         std::forward<Function>(commands)();
@@ -220,7 +220,7 @@ public:
     return end_recording();
   }
   /** From now on launches, copies, fills and native commands are kept instead of run. record() is safer. */
-  void begin_recording() const { check(interop_queue_begin_recording(get())); }
+  void begin_recording(uint32_t flags = 0) const { check(interop_queue_begin_recording_with(get(), flags)); }
   /** Whether a recording has begun and not ended. */
   bool is_recording() const noexcept { return interop_queue_is_recording(get()); }
   /** Ends the recording, also when it throws. */

@@ -8,7 +8,15 @@
 #include <new>
 #include <utility>
 
+/** @cond */
+struct interop_semaphore;
+/** @endcond */
+
 namespace interop::detail {
+
+/* <interop/external.hpp> defines these two, but the templates below see only what is declared before them. */
+inline void retain(interop_semaphore *object) noexcept;
+inline void release(interop_semaphore *object) noexcept;
 
 inline void retain(interop_context *object) noexcept { interop_context_retain(object); }
 inline void retain(interop_queue *object) noexcept { interop_queue_retain(object); }
