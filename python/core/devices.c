@@ -32,17 +32,21 @@ FUNCTION(device_list) {
 
 FUNCTION(device_info) {
   static const char *const kinds[] = {"other", "cpu", "gpu"};
-  interop_device *device;
+  interop_device *device, *first;
   int32_t type, number;
-  if (!PyArg_ParseTuple(args, "O&", to_device, &device) || !SUCCEEDS(interop_device_to_dlpack(device, &type, &number)))
+  size_t count;
+  if (!PyArg_ParseTuple(args, "O&", to_device, &device) ||
+      !SUCCEEDS(interop_device_to_dlpack(device, &type, &number)) ||
+      !SUCCEEDS(interop_platform_get_devices(interop_device_get_platform(device), 1, &first, &count)))
     return NULL;
   const interop_device_info *info = interop_device_get_info(device);
 #define TEXT(member) #member, text_to_python(info->member)
 #define NUMBER(member) #member, PyLong_FromUnsignedLongLong(info->member)
 #define FLAG(member) #member, PyBool_FromLong(info->member)
-  return Py_BuildValue("{ss ss s(ii) sN sN sN sN sN sN sN sN sN sN sN sN sN sN sN sN}", "backend",
+  return Py_BuildValue("{ss ss s(ii) sI sN sN sN sN sN sN sN sN sN sN sN sN sN sN sN sN}", "backend",
                        interop_backend_name(info->backend), "kind", kinds[info->kind], "_dlpack", type, number,
-                       TEXT(name), TEXT(selector), TEXT(vendor), TEXT(driver_version), TEXT(pci_address), NUMBER(index),
+                       "_index_in_platform", info->index - interop_device_get_info(first)->index, TEXT(name),
+                       TEXT(selector), TEXT(vendor), TEXT(driver_version), TEXT(pci_address), NUMBER(index),
                        NUMBER(compute_units), NUMBER(memory_size), NUMBER(max_buffer_size), NUMBER(local_memory_size),
                        NUMBER(max_group_size), NUMBER(view_alignment), NUMBER(subgroup_size), FLAG(has_fp64),
                        FLAG(has_fp16), FLAG(shares_host_memory));

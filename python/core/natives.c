@@ -20,6 +20,7 @@ struct conversion {
   interop_queue *queue;
   interop_program *program;
   uint32_t number; /* a buffer's access, or a Level Zero list's ordinal */
+  int is_pointer;  /* a buffer that has an address on OpenCL */
   union {
     void *pointer;
     int ordinal; /* a CUdevice */
@@ -62,7 +63,9 @@ static interop_status opencl_get(struct conversion *it, void *native) {
   case KIND_DEVICE: return interop_opencl_device_get_native(it->object, native);
   case KIND_CONTEXT: return interop_opencl_context_get_native(it->object, native);
   case KIND_QUEUE: return interop_opencl_queue_get_native(it->object, native);
-  case KIND_BUFFER: return interop_opencl_buffer_get_native(it->object, it->queue, it->number, native, NULL);
+  case KIND_BUFFER:
+    return it->is_pointer ? interop_opencl_buffer_get_pointer(it->object, it->queue, it->number, native)
+                          : interop_opencl_buffer_get_native(it->object, it->queue, it->number, native, NULL);
   case KIND_EVENT: return interop_opencl_event_get_native(it->object, native);
   case KIND_PROGRAM: return interop_opencl_program_get_native(it->object, native);
   default: return interop_opencl_kernel_get_native(it->object, native);
@@ -140,7 +143,8 @@ static const struct {
 FUNCTION(native_get) {
   struct conversion it = {0};
   PyObject *capsule;
-  if (!PyArg_ParseTuple(args, "iOO&|O&I", &it.kind, &capsule, to_device, &it.device, to_queue, &it.queue, &it.number) ||
+  if (!PyArg_ParseTuple(args, "iOO&|O&Ip", &it.kind, &capsule, to_device, &it.device, to_queue, &it.queue, &it.number,
+                        &it.is_pointer) ||
       !(it.object = handle_get(it.kind, capsule)) ||
       !SUCCEEDS(converters[interop_device_get_backend(it.device)].get(&it, &it.native)))
     return NULL;

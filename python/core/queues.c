@@ -46,7 +46,15 @@ static PyObject *call_on_queue(PyObject *args, interop_status (*call)(interop_qu
 
 FUNCTION(queue_flush) { return call_on_queue(args, interop_queue_flush); }
 FUNCTION(queue_clear_error) { return call_on_queue(args, interop_queue_clear_error); }
-FUNCTION(queue_begin_recording) { return call_on_queue(args, interop_queue_begin_recording); }
+
+FUNCTION(queue_begin_recording) {
+  interop_queue *queue;
+  int is_by_buffers;
+  if (!PyArg_ParseTuple(args, "O&p", to_queue, &queue, &is_by_buffers) ||
+      !SUCCEEDS(interop_queue_begin_recording_with(queue, is_by_buffers ? INTEROP_RECORD_BY_BUFFERS : 0)))
+    return NULL;
+  Py_RETURN_NONE;
+}
 
 /* Only an event can be waited for in slices. The queue's own wait then returns at once, and has the say on errors. */
 FUNCTION(queue_wait) {

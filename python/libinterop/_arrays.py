@@ -6,12 +6,12 @@ from typing import Any
 
 import numpy as np
 
-from . import _checks, _core, _dtypes, _layout, _queue, _streams
+from . import _checks, _core, _dtypes, _layout, _queue, _streams, _sycl
 from ._device import device_of
 from ._errors import ArgumentError, Error
 
 # DLPack's device types.
-CPU, CUDA, CUDA_HOST, OPENCL, CUDA_MANAGED = 1, 2, 3, 4, 13
+CPU, CUDA, CUDA_HOST, OPENCL, CUDA_MANAGED, ONE_API = 1, 2, 3, 4, 13, 14
 HOST = (CPU, 0)
 
 # The types of array that launch.c takes by itself, each with the means for addresses.c to find one's address.
@@ -23,7 +23,7 @@ class Array:
     owner: Any  # keeps the memory alive
     layout: _layout.Layout
     place: tuple[int, int]  # DLPack's device
-    memory: int  # on OpenCL the cl_mem, and elsewhere 0
+    memory: int  # the cl_mem, or 0 for an array that has an address
     start: int  # of the lowest element: the offset in `memory`, or the address
     is_read_only: bool
     queue: "_queue.Queue | None" = None  # has the framework's work so far; None for host memory
@@ -33,6 +33,11 @@ class Array:
     @property
     def end(self) -> int:
         return self.start + self.layout.nbytes
+
+    @property
+    def is_pointer(self) -> bool:
+        """Whether it has an address on OpenCL too, and no cl_mem."""
+        return self.place[0] == ONE_API and self.queue is not None and self.queue.backend == "opencl"
 
 
 def describe(thing: Any, near: "_queue.Queue | None") -> Array:  # noqa: ANN401
@@ -144,6 +149,8 @@ def _from_dlpack(thing: Any, near: "_queue.Queue | None") -> Array:  # noqa: ANN
     if kind in (CUDA, CUDA_MANAGED):
         queue = _streams.import_queue(number)
         stream = queue.native
+    elif kind == ONE_API and (opencl_queue := _find_opencl_queue(thing, near)):
+        queue = opencl_queue
     elif kind not in (CPU, CUDA_HOST):
         is_near = near is not None and near.device._dlpack == (kind, number)
         queue = near if is_near else _queue.Queue(device_of(_core.device_from_dlpack(kind, number)))
@@ -156,16 +163,25 @@ def _from_dlpack(thing: Any, near: "_queue.Queue | None") -> Array:  # noqa: ANN
     return array
 
 
+def _find_opencl_queue(thing: object, near: "_queue.Queue | None") -> "_queue.Queue | None":
+    """For an array of oneAPI, which may be Level Zero's instead. Its device's number is SYCL's, and doesn't tell."""
+    its_queue: Any = getattr(thing, "sycl_queue", None)
+    if not _sycl.is_queue(its_queue):
+        return near if near and near.backend == "opencl" else None
+    its_queue.wait()  # SYCL holds some commands back from the native queue
+    return _sycl.borrow(its_queue) if _sycl.is_on_opencl(its_queue) else None
+
+
 def _from_pyopencl(thing: Any) -> Array:  # noqa: ANN401
     opencl = sys.modules["pyopencl"]
     memory = thing.base_data
-    if memory is not None and not isinstance(memory, opencl.MemoryObjectHolder):
-        raise ArgumentError("it is in SVM; give PyOpenCL an allocator of buffers")
     native_queue = thing.queue or opencl.CommandQueue(thing.context)
     if thing.events:
         opencl.enqueue_barrier(native_queue, wait_for=thing.events)
     queue = _queue.Queue.borrow(native_queue)
     layout = _layout.make(_dtypes.from_numpy(thing.dtype), thing.shape, thing.strides)
+    if hasattr(memory, "svm_ptr"):
+        return Array(thing, layout, (ONE_API, 0), 0, memory.svm_ptr + thing.offset - layout.origin, False, queue, True)
     is_read_only = memory is not None and bool(memory.flags & opencl.mem_flags.READ_ONLY)
     handle = 0 if memory is None else memory.int_ptr
     return Array(thing, layout, queue.device._dlpack, handle, thing.offset - layout.origin, is_read_only, queue, True)
@@ -173,6 +189,6 @@ def _from_pyopencl(thing: Any) -> Array:  # noqa: ANN401
 
 def announce_work(array: Array) -> None:
     """Tells a PyOpenCL array of the work on its queue so far, which its users on other queues then wait for."""
-    if array.queue and array.place[0] == OPENCL and hasattr(array.owner, "add_event"):
+    if array.queue and array.queue.backend == "opencl" and hasattr(array.owner, "add_event"):
         event = array.queue.record_event()
         array.owner.add_event(sys.modules["pyopencl"].Event.from_int_ptr(event.native, retain=True))

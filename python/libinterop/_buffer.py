@@ -18,7 +18,7 @@ from ._uses import READ, READ_WRITE, WRITE
 if TYPE_CHECKING:
     from ._queue import Queue
 
-_MEMORY_FLAGS = {"device": 0, "pinned": 1, "managed": 2, "shareable": 4}
+_MEMORY_FLAGS = {"device": 0, "pinned": 1, "managed": 2, "shareable": 4, "pointer": 8}
 _ACCESSES = {"r": READ, "w": WRITE, "rw": READ_WRITE}
 
 
@@ -30,6 +30,7 @@ class Buffer(_checks.Unpicklable):
     _layout: Layout
     _queue: "Queue | None"  # where it was made; None for host memory
     _is_pinned = False
+    _is_pointer = False  # it has an address on OpenCL too
     _loan: _loans.Loan | None = None
     _part_of: "Buffer | None" = None
     _parts: "_weak.Set[Buffer] | None" = None
@@ -45,12 +46,17 @@ class Buffer(_checks.Unpicklable):
         memory: str = "device",
         name: str | None = None,
     ) -> None:
-        """Allocates memory with undefined contents. `memory` is "device", "pinned", "managed" or "shareable"."""
+        """Allocates memory with undefined contents.
+
+        `memory` is "device", "pinned", "managed", "shareable" or "pointer". The last has an address on OpenCL, in SVM
+        or USM, and is "device" elsewhere.
+        """
         _checks.instance("queue", queue, _queue.Queue)
         layout = _make_layout(shape, dtype)
         flags = _checks.choice("memory", memory, _MEMORY_FLAGS)
         self._set_up(_core.buffer_create(queue._handle, layout.nbytes, flags), layout, queue)
         self._is_pinned = flags == _MEMORY_FLAGS["pinned"]
+        self._is_pointer = flags == _MEMORY_FLAGS["pointer"]
         if name is not None:
             self.name = name
 
@@ -72,11 +78,22 @@ class Buffer(_checks.Unpicklable):
 
     @staticmethod
     def borrow(
-        handle: object, queue: "Queue", shape: _checks.Counts, dtype: object = "float32", *, readonly: bool = False
+        handle: object,
+        queue: "Queue",
+        shape: _checks.Counts,
+        dtype: object = "float32",
+        *,
+        readonly: bool = False,
+        pointer: bool = False,
     ) -> "Buffer":
-        """Like wrap, for a device address, a cl_mem or a pyopencl.Buffer whose owner works on `queue`."""
+        """Like wrap, for a device address, a cl_mem, or PyOpenCL's Buffer or SVM, whose owner works on `queue`.
+
+        On OpenCL an integer is a cl_mem, unless `pointer` says that it is an address in SVM or USM.
+        """
         place = _checks.instance("queue", queue, _queue.Queue).device._dlpack
         native, layout = _natives.number_of(handle, _natives.BUFFER, queue.backend), _make_layout(shape, dtype)
+        if place[0] == _arrays.OPENCL and (hasattr(handle, "svm_ptr") or (pointer and not hasattr(handle, "int_ptr"))):
+            place = (_arrays.ONE_API, 0)
         memory, start = (native, 0) if place[0] == _arrays.OPENCL else (0, native)
         return _wrap(_arrays.Array(handle, layout, place, memory, start, readonly, queue, True))
 
@@ -178,10 +195,15 @@ class Buffer(_checks.Unpicklable):
         return _on_host.copy(self._queue, self._open(), self._layout)
 
     def native(self, queue: "Queue", access: str = "rw") -> int:
-        """The address or cl_mem, for raw work with `access` on that queue until the Buffer's next use."""
+        """The address or cl_mem, for raw work with `access` on that queue until the Buffer's next use.
+
+        On OpenCL it is an address only for "pointer" memory, and for a wrapper of SVM or USM.
+        """
         _checks.instance("queue", queue, _queue.Queue)
         bits = _checks.choice("access", access, _ACCESSES)
-        return _core.native_get(_natives.BUFFER, self._open(), queue.device._handle, queue._handle, bits)
+        return _core.native_get(
+            _natives.BUFFER, self._open(), queue.device._handle, queue._handle, bits, self._is_pointer
+        )
 
     def close(self) -> None:
         """Lets go of the memory, and for a whole Buffer closes its regions too. A wrapped array gets the result."""
@@ -225,7 +247,7 @@ class Buffer(_checks.Unpicklable):
     def __dlpack__(
         self,
         *,
-        stream: int | None = None,
+        stream: object = None,
         max_version: tuple[int, int] | None = None,
         dl_device: tuple[int, int] | None = None,
         copy: bool | None = None,
@@ -259,6 +281,7 @@ class Buffer(_checks.Unpicklable):
         part, whole = object.__new__(Buffer), self._whole
         part._set_up(handle, layout, self._queue)
         part._part_of, part._loan, part._is_pinned = whole, self._loan, self._is_pinned
+        part._is_pointer = self._is_pointer
         vars(whole).setdefault("_parts", _weak.Set()).add(part)
         return part
 
@@ -288,6 +311,7 @@ def _wrap(array: _arrays.Array) -> Buffer:
     buffer = object.__new__(Buffer)
     buffer._loan = _loans.Loan([array], not array.is_read_only, True)
     buffer._set_up(buffer._loan.handles[0], array.layout, array.queue)
+    buffer._is_pointer = array.is_pointer
     if array.queue:  # the release alone brings a host array home, but doesn't order a framework's stream
         buffer._when_dropped = weakref.finalize(buffer, _give_back_dropped, buffer._loan)
         buffer._when_dropped.atexit = False

@@ -29,6 +29,7 @@ def submit(queue: "Queue", function: Callable[..., object], args: tuple[object, 
     operands = [_operands.examine(queue, f"args[{index}]", each) for index, each in enumerate(args)]
     # The callback must hold neither the queue nor the buffers, whose releases may wait for it.
     layouts, accesses = [each.layout for each in operands], [each.access & READ_WRITE for each in operands]
+    are_pointers = [each.is_pointer for each in operands]
     device, failures = queue.device._handle, queue._failures
 
     def run(running: _core.Handle, buffers: list[_core.Handle]) -> tuple[int, str] | None:
@@ -37,8 +38,8 @@ def submit(queue: "Queue", function: Callable[..., object], args: tuple[object, 
                 parts = zip(buffers, layouts, accesses, strict=True)
                 function(*(lay.on_host(_core.buffer_host(b, running), bool(how & WRITE), b) for b, lay, how in parts))
             else:
-                uses = zip(buffers, accesses, strict=True)
-                natives = [_core.native_get(_natives.BUFFER, b, device, running, how) for b, how in uses]
+                uses = zip(buffers, accesses, are_pointers, strict=True)
+                natives = [_core.native_get(_natives.BUFFER, b, device, running, how, p) for b, how, p in uses]
                 function(_core.native_get(_natives.QUEUE, running, device), *natives)
         except BaseException as exception:
             return _remember(exception, failures)

@@ -14,7 +14,7 @@ class Device:
     kind: str
     """"gpu", "cpu" or "other"."""
     selector: str
-    """Such as "opencl:1". It selects this device."""
+    """Such as "opencl:1". It selects this device, unless that is a sub-device."""
     index: int
     name: str
     vendor: str
@@ -33,6 +33,8 @@ class Device:
 
     _handle: _core.Handle
     _dlpack: tuple[int, int]
+    _index_in_platform: int
+    _opencl_context: "Context"
 
     def __new__(cls, selector: "str | Device | None" = None, *, rank: int | None = None) -> "Device":
         """Selects a device, as by "cuda", "opencl:cpu" or "cuda:1". None takes $INTEROP_DEVICE, or else the best.
@@ -46,7 +48,7 @@ class Device:
 
     @staticmethod
     def borrow(handle: object, backend: str) -> "Device":
-        """Finds the device of a CUdevice, cl_device_id or ze_device_handle_t."""
+        """Finds the device of a CUdevice, cl_device_id or ze_device_handle_t. An OpenCL sub-device is taken too."""
         any_device = Device(backend)
         native = _natives.number_of(handle, _natives.DEVICE, any_device.backend)
         return device_of(_core.native_make(_natives.DEVICE, native, None, any_device._handle))
@@ -59,7 +61,10 @@ class Device:
     @property
     def context(self) -> "Context":
         """The default context, which on CUDA is the primary one."""
-        return context_of(_core.device_context(self._handle), self, True)
+        context = context_of(_core.device_context(self._handle), self, True)
+        if self.backend == "opencl":
+            self._opencl_context = context  # kept, so that borrowing its handle finds it
+        return context
 
     def __reduce__(self) -> NoReturn:
         # Another process may not have the device, and an exception while unpickling makes a pool hang.
@@ -79,6 +84,7 @@ class Context(_checks.Unpicklable):
     """Its first device."""
     _handle: _core.Handle
     _is_default: bool
+    _sycl_number: int | None = None  # of its device, if the context is dpctl's
 
     def __init__(self) -> None:
         raise TypeError("use Device.context, Queue.context or Context.borrow")

@@ -30,8 +30,8 @@ class Graph(_checks.Unpicklable):
 class Recording:
     """What Queue.record gives, for a `with` block."""
 
-    def __init__(self, queue: "Queue") -> None:
-        self._queue = queue
+    def __init__(self, queue: "Queue", is_by_buffers: bool) -> None:
+        self._queue, self._is_by_buffers = queue, is_by_buffers
 
     def __enter__(self) -> Graph:
         if self._queue._graph is not None:
@@ -43,7 +43,7 @@ class Recording:
         self._drop = weakref.finalize(self, _drop, self._queue, graph)
         self._queue._graph = graph
         try:
-            _core.queue_begin_recording(self._queue._handle)
+            _core.queue_begin_recording(self._queue._handle, self._is_by_buffers)
         except Error:
             self._queue._graph = None
             raise

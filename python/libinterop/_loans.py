@@ -37,7 +37,7 @@ class Loan:
         self.needs_host_wait = any(not a.has_later_work and (a.queue is None or not a.is_read_only) for a in arrays)
         self.is_written = is_written
         first = arrays[0]
-        self.queue = first.queue
+        self.queue, self.is_pointer = first.queue, first.is_pointer
         start, end = min(each.start for each in arrays), max(each.end for each in arrays)
         if self.queue and first.memory:
             start -= start % self.queue.device.view_alignment  # a region, unlike a sub-buffer, can start anywhere
@@ -57,7 +57,9 @@ class Loan:
         access = READ_WRITE if self.is_written else READ
         if self.queue is None:
             return _core.buffer_unmap(_core.buffer_map(buffer, access)[0])
-        _core.native_get(_natives.BUFFER, buffer, self.queue.device._handle, self.queue._handle, access)
+        _core.native_get(
+            _natives.BUFFER, buffer, self.queue.device._handle, self.queue._handle, access, self.is_pointer
+        )
         if self.needs_host_wait:
             _core.queue_wait(self.queue._handle)
         for array in self.arrays:

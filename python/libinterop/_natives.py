@@ -17,7 +17,7 @@ _CLASS_NAMES = (
     "device",
     "context",
     "stream|queue",
-    "memory|buffer|deviceptr",
+    "memory|buffer|deviceptr|svm",
     "event",
     "program|module",
     "kernel|function",
@@ -32,7 +32,7 @@ def number_of(thing: Any, kind: int, backend: str) -> int:  # noqa: ANN401
             raise ArgumentError(f"a {type_name(thing)} isn't a {_CLASS_NAMES[kind].replace('|', ' or ')} of {backend}")
     if isinstance(thing, ctypes.c_void_p):
         return thing.value or 0
-    for attribute in ("int_ptr", "cuda_stream", "cuda_event", "ptr"):
+    for attribute in ("int_ptr", "svm_ptr", "cuda_stream", "cuda_event", "ptr"):
         if hasattr(thing, attribute):
             return operator.index(getattr(thing, attribute))
     if (hasattr(thing, "__index__") or hasattr(thing, "getPtr")) and 0 <= int(thing) < 2**64:

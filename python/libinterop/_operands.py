@@ -22,6 +22,10 @@ class Operand:
     array: _arrays.Array | None = None
     buffer: "_buffer.Buffer | None" = None
 
+    @property
+    def is_pointer(self) -> bool:
+        return bool((self.array and self.array.is_pointer) or (self.buffer and self.buffer._is_pointer))
+
 
 def examine(queue: "Queue", name: str, argument: object, is_const: bool = False) -> Operand:
     """`is_const` tells that the command can't write the argument, so that a read-only one may be bare."""

@@ -60,7 +60,7 @@ class Queue(_checks.Unpicklable):
 
     @staticmethod
     def borrow(stream: object, where: str | Device | Context | None = None, *, ordinal: int = 0) -> "Queue":
-        """Gives the Queue of a stream of PyTorch or CuPy, anything with `__cuda_stream__`, or a pyopencl.CommandQueue.
+        """Gives the Queue of a stream or queue of PyTorch, CuPy, PyOpenCL or dpnp, or any with `__cuda_stream__`.
 
         An integer is a CUstream, a cl_command_queue or an immediate list of Level Zero's group `ordinal`, and `where`
         names its device or context. Keep such a handle alive as long as the Queue and its Buffers.
@@ -101,15 +101,19 @@ class Queue(_checks.Unpicklable):
         _callbacks.submit(self, function, args, True)
 
     def native_command(self, function: Callable[..., object], *args: object) -> None:
-        """Calls `function` with the native queue and an address or cl_mem for each of `args`, to enqueue raw work.
+        """Calls `function` with the native queue and what Buffer.native gives for each of `args`, to enqueue raw work.
 
         It runs at once, or on the queue's thread if the command must wait for the host. Exceptions are as in host_task.
         """
         _callbacks.submit(self, function, args, False)
 
-    def record(self) -> AbstractContextManager[Graph]:
-        """In a `with` block, keeps launches, copies, fills and native commands on Buffers, and doesn't run them."""
-        return _graph.Recording(self)
+    def record(self, *, by_buffers: bool = False) -> AbstractContextManager[Graph]:
+        """In a `with` block, keeps launches, copies, fills and native commands on Buffers, and doesn't run them.
+
+        `by_buffers` promises that they depend on each other only through their Buffers, so a replay may run the
+        independent ones side by side.
+        """
+        return _graph.Recording(self, bool(by_buffers))
 
     def replay(self, graph: Graph) -> None:
         """Submits a graph's commands as one."""

@@ -5,7 +5,7 @@ import sys
 import weakref
 from typing import Any
 
-from . import _checks, _core, _natives, _queue
+from . import _checks, _core, _natives, _queue, _sycl
 from ._device import Context, Device, context_of, device_of
 from ._errors import ArgumentError, Error, Status
 
@@ -37,6 +37,8 @@ def cuda_queue(number: int, stream: int) -> "_queue.Queue":
 
 
 def borrow(stream: Any, where: "str | Device | Context | None", ordinal: int) -> "_queue.Queue":  # noqa: ANN401
+    if _sycl.is_queue(stream):
+        return _sycl.borrow(stream)
     context = where if isinstance(where, Context) else None
     device = where.device if isinstance(where, Context) else _find_device(stream) if where is None else Device(where)
     protocol = getattr(stream, "__cuda_stream__", None) if device.backend == "cuda" else None
@@ -61,12 +63,12 @@ def _find_or_wrap(native: int, owner: object, device: Device, context: Context |
     if queue := known.get(key(device, native)):
         return queue
     handle = _make(native, device, context, ordinal)
+    if context is None and device.backend == "opencl":
+        # On PoCL the queue's own wrapper of the context has one sub-device, and would refuse its siblings' queues.
+        context = Context.borrow(_core.native_get(_natives.CONTEXT, _core.queue_context(handle), device._handle))
+        handle = _make(native, device, context, ordinal)
+    context = context or context_of(_core.queue_context(handle), device, True)
     device = device_of(_core.queue_device(handle)) if device.backend == "opencl" else device
-    if context is None:
-        own_context = _core.queue_context(handle)
-        context = context_of(own_context, device, device.backend != "opencl")
-        if context._handle is not own_context:
-            handle = _make(native, device, context, ordinal)
     # OpenCL's handles are retained, and PyTorch never destroys a stream.
     if (
         native

@@ -89,7 +89,7 @@ def test_disjoint_regions_dont_wait_for_each_other(queue, kernels, gate):
     gate.set()
 
 
-@pytest.mark.parametrize("memory", ["device", "pinned", "managed", "shareable"])
+@pytest.mark.parametrize("memory", ["device", "pinned", "managed", "shareable", "pointer"])
 def test_a_map_reads_and_writes_in_place(queue, kernels, memory):
     z = holding(queue, [1, 2], memory=memory)
     with z.map() as contents:

@@ -9,6 +9,7 @@ import weakref
 import libinterop as li
 import numpy as np
 import pytest
+from frameworks import find_double
 from numpy.testing import assert_array_equal
 
 
@@ -130,6 +131,27 @@ def test_a_recording_runs_only_when_it_is_replayed(queue, kernels, z):
         target.replay(graph)
     assert_array_equal(z.numpy(), 61)
     assert graph.is_native == (queue.backend == "cuda")
+
+
+def test_a_recording_by_buffers_keeps_the_order_of_each_buffer(queue, kernels, z):
+    y = li.Buffer(queue, (2, 2))
+    with queue.record(by_buffers=True) as graph:
+        queue.fill(y[0], 10)
+        queue.fill(y[1], 20)
+        queue.launch(kernels.saxpy, 4, 2, li.read(y), z)
+    queue.replay(graph)
+    assert_array_equal(z.numpy(), [[21, 21], [41, 41]])
+
+
+@pytest.mark.skipif(not find_double(), reason="needs the CUDA double, which runs a graph's later branches first")
+@pytest.mark.parametrize(("by_buffers", "last"), [(False, 2), (True, 1)])
+def test_only_a_recording_by_buffers_has_branches(queue, z, by_buffers, last):
+    one, other = (li.Buffer.borrow(z.native(queue), queue, 4) for _ in range(2))  # which hides their conflict
+    with queue.record(by_buffers=by_buffers) as graph:
+        queue.fill(one, 1)
+        queue.fill(other, 2)
+    queue.replay(graph)
+    assert_array_equal(other.numpy(), last)
 
 
 def test_an_exception_ends_a_recording(queue, kernels, z):

@@ -10,6 +10,7 @@ from numpy.testing import assert_array_equal
 
 cl = pytest.importorskip("pyopencl")
 cl_array = pytest.importorskip("pyopencl.array")
+cl_tools = pytest.importorskip("pyopencl.tools")
 COUNT = 1000
 
 
@@ -28,8 +29,25 @@ def cl_queue(context):
     return cl.CommandQueue(context)
 
 
-def full(cl_queue, value):
-    return cl_array.to_device(cl_queue, np.full(COUNT, value, np.float32))
+@pytest.fixture(params=["buffer", "svm"])
+def allocator(request, context, cl_queue):
+    if request.param == "buffer":
+        return None
+    if not pytest.importorskip("pyopencl.characterize").has_coarse_grain_buffer_svm(context.devices[0]):
+        pytest.skip("the driver has no SVM")
+    return cl_tools.SVMAllocator(context, queue=cl_queue)
+
+
+@pytest.fixture(scope="module")
+def parts(context):
+    try:
+        return context.devices[0].create_sub_devices([cl.device_partition_property.BY_COUNTS, 1, 1, 0])
+    except cl.Error:
+        pytest.skip("the device can't be split in two")
+
+
+def full(cl_queue, value, allocator=None):
+    return cl_array.to_device(cl_queue, np.full(COUNT, value, np.float32), allocator)
 
 
 def test_an_array_is_used_in_place_between_its_other_work_with_no_wait(context, cl_queue, its_kernels):
@@ -45,15 +63,15 @@ def test_an_array_is_used_in_place_between_its_other_work_with_no_wait(context, 
     assert_array_equal(later.get(), 4)
 
 
-def test_slices_at_any_offset(cl_queue, its_kernels):
-    x = full(cl_queue, 0)
+def test_slices_at_any_offset(cl_queue, its_kernels, allocator):
+    x = full(cl_queue, 0, allocator)
     li.Queue.borrow(cl_queue).launch(its_kernels.increment, 3, x[1:4])
     li.Queue.borrow(cl_queue).launch(its_kernels.increment, 0, x[:0])
     assert_array_equal(x.get()[:5], [0, 1, 1, 1, 0])
 
 
-def test_an_array_of_another_context_travels(queue, kernels, cl_queue):
-    x = full(cl_queue, 1)
+def test_an_array_of_another_context_travels(queue, kernels, cl_queue, allocator):
+    x = full(cl_queue, 1, allocator)
     queue.launch(kernels.increment, COUNT, x.with_queue(None))
     with li.Buffer.wrap(x) as wrapped:
         queue.launch(kernels.increment, COUNT, wrapped)
@@ -67,6 +85,47 @@ def test_a_wrapper_gives_the_same_memory_and_leaves_its_count(cl_queue):
         assert wrapped.native(queue) == x.data.int_ptr
     queue.wait()
     assert x.data.reference_count == before
+
+
+@pytest.mark.parametrize("allocator", ["svm"], indirect=True)
+def test_an_array_in_svm_is_used_in_place_with_no_wait(context, cl_queue, its_kernels, allocator):
+    x, gate, seen = full(cl_queue, 1, allocator), cl.UserEvent(context), []
+    queue = li.Queue(context=li.Context.borrow(context))
+    x.add_event(cl.enqueue_marker(cl.CommandQueue(context), wait_for=[gate]))
+    try:
+        queue.launch(its_kernels.twice, 2, x[3:5], li.read(x[1:3]))
+        queue.launch(its_kernels.step_through, 2, li.read_write(x[:4:3], strided=True), 3)
+        queue.native_command(lambda _, address: seen.append(address), li.read(x[1:]))
+        assert not queue.record_event().query()
+    finally:
+        gate.set_status(cl.command_execution_status.COMPLETE)
+    assert_array_equal(x.get()[:6], [2, 1, 1, 3, 2, 1])
+    assert seen == [x.data.svm_ptr + 4]
+    with li.Buffer.borrow(x.data, li.Queue.borrow(cl_queue), 2) as start, start.map() as values:
+        values += 5
+    assert_array_equal(x.get()[:3], [7, 6, 1])
+
+
+def test_a_sub_device_takes_a_queue(parts):
+    part = li.Device.borrow(parts[0], "opencl")
+    assert part is li.Device.borrow(part.native, "opencl") and part not in li.devices() and part.compute_units == 1
+    queue = li.Queue.borrow(cl.CommandQueue(cl.Context.from_int_ptr(part.context.native), parts[0]))
+    assert queue.device is part and queue.context is li.Queue(part).context
+    z = li.Buffer(queue, 2)
+    queue.fill(z, 1)
+    queue.launch(Kernels(part).increment, 2, z)
+    assert_array_equal(z.numpy(), 2)
+
+
+def test_queues_of_sub_devices_share_their_context(parts):
+    context = cl.Context(parts)
+    cl_queues = [cl.CommandQueue(context, part) for part in parts]
+    queues, x = [li.Queue.borrow(each) for each in cl_queues], full(cl_queues[0], 0)
+    increment = Kernels(queues[0]).increment
+    for queue in queues:
+        queue.launch(increment, COUNT, x)
+    with li.Buffer.wrap(x.with_queue(cl_queues[1])) as wrapped:
+        assert_array_equal(wrapped.numpy(), 2)
 
 
 def test_pyopencl_lets_go_first(context, its_kernels):
