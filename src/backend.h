@@ -189,6 +189,7 @@ struct function {
   char *name;
   void **natives;
   bool owned;
+  void *state; /* the backend's; starts as NULL */
 
   /* Set by function_describe. */
   struct lock *handle_lock; /* guards arguments that are kept in the handle, among all its wrappers */

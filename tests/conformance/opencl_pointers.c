@@ -180,6 +180,20 @@ TEST(opencl_pointers, are_replayed_beside_a_cl_mem) {
   ASSERT_FILLED(queue, region, 11);
 }
 
+TEST(opencl_pointers, and_handles_take_turns_as_one_kernels_arguments) {
+  OWNED(queue) queue = test_queue();
+  OWNED(buffer) pointer = new_buffer(queue, BYTES, INTEROP_BUFFER_POINTER);
+  OWNED(buffer) handle = test_buffer(queue, WORDS, 1);
+  interop_buffer *const both[] = {pointer, handle};
+  uint32_t model[] = {2, 1};
+  test_fill(queue, pointer, 2);
+  for (size_t i = 0; i < 16; i++) {
+    run_sum(queue, both[i & 1], both[i >> 1 & 1], both[i >> 2 & 1]);
+    model[i & 1] = model[i >> 1 & 1] + model[i >> 2 & 1];
+  }
+  for (size_t i = 0; i < 2; i++) ASSERT_FILLED(queue, both[i], model[i]);
+}
+
 /* Whether the driver still has the allocation. */
 static bool is_svm(interop_queue *queue, void *pointer) {
   cl_mem around = cl.CreateBuffer(raw_queue_of(queue).place.context, CL_MEM_USE_HOST_PTR, 1, pointer, NULL);

@@ -1,3 +1,4 @@
+/* Transfers and fills. */
 #include "backends/opencl/enqueue.h"
 #include "backends/opencl/pointer.h"
 
@@ -157,46 +158,4 @@ interop_status opencl_fill(struct stream *stream, struct span to, size_t size, c
   if (*in_parts) return fill_by_copies(stream, to, size, pattern, pattern_size);
   if (to.memory->address_kind) return pointer_fill(stream, to, size, pattern, pattern_size);
   return ENQUEUE(stream, FillBuffer, to.memory->native, pattern, pattern_size, to.offset, size);
-}
-
-__attribute__((cold)) static interop_status refuse_argument(const interop_arg *arg, cl_uint index, cl_int code) {
-  const interop_status status = opencl_check("clSetKernelArg", code);
-  return FAIL_NATIVE(status, INTEROP_BACKEND_OPENCL, code,
-                     "args[%u], of size %zu, doesn't suit that argument of the kernel: %s", index,
-                     arg->kind == INTEROP_ARG_VALUE || arg->kind == INTEROP_ARG_LOCAL ? arg->size : sizeof(cl_mem),
-                     interop_last_error()->message);
-}
-
-static cl_int set_other_argument(const struct place *place, cl_kernel kernel, cl_uint index, const interop_arg *arg) {
-  if (LIKELY(arg->kind < FIRST_ADDRESS_KIND)) return cl.SetKernelArg(kernel, index, arg->size, arg->data);
-  if (arg->kind == OPENCL_SVM) return cl.SetKernelArgSVMPointer(kernel, index, arg->data);
-  return opencl_device_of(place)->usm.set_argument(kernel, index, arg->data);
-}
-
-static ALWAYS_INLINE interop_status set_arguments(const struct place *place, const struct launch *launch) {
-  const interop_arg *arg = launch->args;
-  for (cl_uint i = 0, count = (cl_uint)launch->count; i < count; i++, arg++) {
-    const cl_int code = LIKELY(arg->kind == INTEROP_ARG_BUFFER)
-                            ? cl.SetKernelArg(launch->native, i, sizeof(cl_mem), &arg->data)
-                            : set_other_argument(place, launch->native, i, arg);
-    if (UNLIKELY(code != CL_SUCCESS)) return refuse_argument(arg, i, code);
-  }
-  return INTEROP_OK;
-}
-
-HOT interop_status opencl_launch(struct stream *stream, const struct launch *launch) {
-  lock_take(launch->function->handle_lock);
-  interop_status status = set_arguments(stream->place, launch);
-  if (status == INTEROP_OK)
-    status = ENQUEUE(stream, NDRangeKernel, launch->native, launch->dimensions, NULL, launch->global,
-                     launch->group[0] ? launch->group : NULL);
-  lock_drop(launch->function->handle_lock);
-  return status;
-}
-
-interop_status opencl_launch_check(const struct place *place, const struct launch *launch) {
-  lock_take(launch->function->handle_lock);
-  const interop_status status = set_arguments(place, launch);
-  lock_drop(launch->function->handle_lock);
-  return status;
 }

@@ -24,6 +24,7 @@ static const char source[] =
 
 struct copier {
   struct lock lock;
+  struct function function;
   cl_kernel kernel;
 };
 
@@ -40,7 +41,9 @@ static interop_status build(const struct place *place, cl_kernel *kernel) {
 }
 
 static void destroy(struct copier *copier) {
-  if (copier) cl.ReleaseKernel(copier->kernel);
+  if (!copier) return;
+  opencl_destroy_variants(&copier->function);
+  cl.ReleaseKernel(copier->kernel);
   free(copier);
 }
 
@@ -48,7 +51,7 @@ static interop_status obtain(struct place *place, struct copier **copier) {
   if ((*copier = __atomic_load_n(&place->state, __ATOMIC_ACQUIRE))) return INTEROP_OK;
   struct copier *made = malloc(sizeof *made);
   if (!made) return FAIL_NO_MEMORY();
-  *made = (struct copier){.lock = LOCK_OF_RANK(RANK_NATIVE_KERNEL)};
+  *made = (struct copier){.lock = LOCK_OF_RANK(RANK_NATIVE_KERNEL), .function.handle_lock = &made->lock};
   TRY_ELSE(build(place, &made->kernel), free(made));
   void *other = NULL;
   if (!__atomic_compare_exchange_n(&place->state, &other, made, false, __ATOMIC_ACQ_REL, __ATOMIC_ACQUIRE))
@@ -70,7 +73,7 @@ interop_status copier_copy(struct stream *stream, struct span to, struct span fr
                               interop_arg_value(shape, sizeof shape),
                               interop_arg_value(to_side, sizeof to_side),
                               interop_arg_value(from_side, sizeof from_side)};
-  const struct launch launch = {.function = &(struct function){.handle_lock = &copier->lock},
+  const struct launch launch = {.function = &copier->function,
                                 .native = copier->kernel,
                                 .dimensions = 1,
                                 .global = {pieces < MOST_ITEMS ? (pieces + group - 1) / group * group : MOST_ITEMS},

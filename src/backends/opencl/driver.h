@@ -28,7 +28,7 @@
   X(GetKernelInfo) X(GetKernelArgInfo) X(GetKernelWorkGroupInfo)
 #define OPENCL_OPTIONAL(X) X(CreateCommandQueueWithProperties) X(CreateProgramWithIL) X(CreateBufferWithProperties) \
   X(SVMAlloc) X(SVMFree) X(SetKernelArgSVMPointer) X(EnqueueSVMMemcpy) X(EnqueueSVMMemFill) X(EnqueueSVMMap) \
-  X(EnqueueSVMUnmap) X(EnqueueSVMMigrateMem)
+  X(EnqueueSVMUnmap) X(EnqueueSVMMigrateMem) X(CloneKernel)
 /* clang-format on */
 
 struct opencl_symbols {
@@ -51,7 +51,7 @@ enum { OPENCL_SVM = FIRST_ADDRESS_KIND, OPENCL_USM };
 struct opencl_device {
   bool has_priorities, takes_spirv, rounds_correctly, blocks_on_pageable, stays_acquired, misreads_quoted_folders,
       lacks_rows_in_sub_buffers, trips_on_restrict, has_fragile_unordered_queues, has_svm, knows_only_svm_starts,
-      has_semaphores;
+      keeps_svm_arguments, has_semaphores;
   const char *unnumbered_source; /* what starts a line number in the log if the compiler ignored #line */
   opencl_hand_over acquire, release;
   struct {
@@ -172,6 +172,7 @@ interop_status opencl_fill(struct stream *stream, struct span to, size_t size, c
                            bool *in_parts);
 interop_status opencl_launch(struct stream *stream, const struct launch *launch);
 interop_status opencl_launch_check(const struct place *place, const struct launch *launch);
+void opencl_destroy_variants(const struct function *function);
 bool opencl_transfer_blocks(const struct stream *stream, const struct transfer *transfer);
 
 interop_status opencl_module_build(struct module *module, const struct source *source);

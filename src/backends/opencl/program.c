@@ -231,6 +231,7 @@ interop_status opencl_function_describe(struct function *function) {
 }
 
 void opencl_function_destroy(struct function *function) {
+  opencl_destroy_variants(function);
   handle_lock_leave(function->natives[0], function->handle_lock);
   cl.ReleaseKernel(function->natives[0]);
 }
