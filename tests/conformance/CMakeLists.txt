@@ -11,7 +11,7 @@ if(INTEROP_HAS_OPENCL)
   target_sources(conformance PRIVATE opencl.c opencl_failure.c opencl_kernels.c opencl_memory.c opencl_pointers.c
                  opencl_sub_devices.c)
 endif()
-target_sources(conformance PRIVATE rewritten.c source_check.c)
+target_sources(conformance PRIVATE recording.c rewritten.c source_check.c)
 
 # The suite finds these two beside itself. The plug-in must not bring Criterion's start-up code into its host.
 add_executable(conformance_host host.c)

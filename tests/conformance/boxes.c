@@ -64,6 +64,7 @@ TEST(boxes, that_make_no_sense_are_refused) {
   INVALID("out of range", interop_queue_copy_box(queue, x, &(interop_box){BYTES - 63, 0, 0}, y, &tight, extent));
   INVALID("overflow", interop_queue_copy_box(queue, x, &tight, y, &(interop_box){0, SIZE_MAX / 2, 0}, extent));
   INVALID("two boxes overlap", interop_queue_copy_box(queue, x, sparse, shifted, &(interop_box){1, 16, 0}, extent));
+  INVALID("out of range", interop_queue_copy_box(queue, x, &(interop_box){BYTES + 1, 0, 0}, y, &tight, (size_t[3]){0}));
   INVALID("to_box", interop_queue_copy_box(queue, x, NULL, y, &tight, extent));
   INVALID("from_box", interop_queue_copy_box(queue, x, &tight, y, NULL, extent));
   INVALID("extent", interop_queue_copy_box(queue, x, &tight, y, &tight, NULL));

@@ -1,6 +1,7 @@
 /* What holds for native commands and host tasks alike, and then for each. */
 #include "conformance.h"
 
+#include <signal.h>
 #include <stdalign.h>
 
 SUITE(callbacks);
@@ -350,4 +351,107 @@ TEST(callbacks, a_message_goes_with_its_own_failure_only) {
     (void)submit(callback_kinds[i], queue, explain, &bad, NULL, 0);
     ASSERT_ERROR(CALLBACK, "returned 3: the disk is 100% full", interop_queue_wait(queue));
   }
+}
+
+static int check_signals_are_blocked(interop_queue *queue, void *runs) {
+  sigset_t mask;
+  CHECK_EQUAL(pthread_sigmask(SIG_SETMASK, NULL, &mask), 0);
+  CHECK(sigismember(&mask, SIGINT) && sigismember(&mask, SIGTERM) && sigismember(&mask, SIGUSR1));
+  return count_run(queue, runs);
+}
+
+TEST(callbacks, on_the_queues_thread_leave_signals_to_the_application) {
+  sigset_t mask, original;
+  atomic_int runs = 0;
+  sigemptyset(&mask);
+  CHECK_EQUAL(pthread_sigmask(SIG_SETMASK, &mask, &original), 0);
+  OWNED(queue) queue = test_queue();
+  ASSERT_OK(submit(interop_queue_host_task, queue, check_signals_are_blocked, &runs, NULL, 0));
+  ASSERT_OK(interop_queue_wait(queue));
+  CHECK_EQUAL(pthread_sigmask(SIG_SETMASK, &original, &mask), 0);
+  CHECK(runs == 1 && !sigismember(&mask, SIGINT));
+}
+
+static int submit_a_step(interop_queue *queue, void *buffer) {
+  host_mix(queue, buffer, 3);
+  return 0;
+}
+
+TEST(callbacks, a_host_task_submits_to_the_end_of_its_own_queue) {
+  OWNED(queue) queue = test_queue();
+  OWNED(buffer) x = test_buffer(queue, WORDS, 1);
+  struct gate *gate = gate_close(queue, NULL);
+  ASSERT_OK(submit(interop_queue_host_task, queue, submit_a_step, x, NULL, 0));
+  host_mix(queue, x, 2);
+  gate_open(gate);
+  ASSERT_OK(interop_queue_wait(queue));
+  ASSERT_FILLED(queue, x, mixed(mixed(1, 2), 3));
+}
+
+static int reach_for_views(interop_queue *queue, void *closure) {
+  interop_buffer *const *views = closure, *inside = views[0], *outside = views[1];
+  struct raw_span span;
+  ASSERT_ERROR(INVALID_ARGUMENT, "declare", raw()->buffer_get_native(outside, queue, INTEROP_READ, &span));
+  return fill_and_finish(queue, inside);
+}
+
+TEST(callbacks, get_views_within_what_they_declared_and_no_others) {
+  OWNED(queue) queue = test_queue();
+  OWNED(buffer) x = test_buffer(queue, 2 * WORDS, 1);
+  OWNED(buffer) declared = test_view(x, 0, BYTES);
+  OWNED(buffer) inside = test_view(x, BYTES / 2, BYTES / 2);
+  OWNED(buffer) outside = test_view(x, BYTES, BYTES);
+  run_in_every_way(queue, reach_for_views, (interop_buffer *[]){inside, outside}, declared, INTEROP_READ_WRITE);
+  ASSERT_FILLED(queue, inside, 13);
+  ASSERT_FILLED(queue, outside, 1);
+}
+
+static int check_last_byte(interop_queue *queue, void *closure) {
+  (void)queue;
+  return ((const char *)closure)[INTEROP_MAX_CLOSURE_SIZE - 1] != 'z';
+}
+
+TEST(callbacks, take_a_closure_and_buffers_up_to_their_limits) {
+  static char closure[INTEROP_MAX_CLOSURE_SIZE + 1];
+  OWNED(queue) queue = test_queue();
+  OWNED(buffer) x = test_buffer(queue, WORDS, 1);
+  interop_arg uses[INTEROP_MAX_ARGS];
+  for (size_t i = 0; i < COUNT_OF(uses); i++) uses[i] = interop_arg_buffer(x, INTEROP_READ);
+  closure[INTEROP_MAX_CLOSURE_SIZE - 1] = 'z';
+  for (size_t i = 0; i < COUNT_OF(callback_kinds); i++) {
+    interop_callback callback = {check_last_byte, closure, sizeof closure, NULL};
+    ASSERT_ERROR(INVALID_ARGUMENT, "closure_size", callback_kinds[i](queue, &callback, 0, NULL));
+    callback.closure_size--;
+    ASSERT_OK(callback_kinds[i](queue, &callback, COUNT_OF(uses), uses));
+  }
+  ASSERT_OK(interop_queue_wait(queue));
+}
+
+struct waiting_deleter {
+  interop_queue *idle;
+  interop_buffer *buffer;
+  atomic_int runs;
+};
+
+static void try_to_wait_in_deleter(void *closure) {
+  struct waiting_deleter *deleter = closure;
+  ASSERT_ERROR(INVALID_STATE, "", interop_queue_wait(deleter->idle));
+  deleter->runs++;
+}
+
+static int set_off_deleter(interop_queue *queue, void *deleter) {
+  (void)queue;
+  drop_buffer(&((struct waiting_deleter *)deleter)->buffer);
+  return 0;
+}
+
+TEST(callbacks, set_off_deleters_that_can_not_wait_either) {
+  uint32_t word = 0;
+  OWNED(queue) queue = test_queue();
+  OWNED(queue) idle = test_queue();
+  struct waiting_deleter deleter = {idle, wrap_words(&word, 1, INTEROP_READ), 0};
+  ASSERT_OK(interop_buffer_add_deleter(deleter.buffer, try_to_wait_in_deleter, &deleter));
+  ASSERT_OK(submit(interop_queue_host_task, queue, set_off_deleter, &deleter, NULL, 0));
+  ASSERT_OK(interop_queue_wait(queue));
+  CHECK_EQUAL(deleter.runs, 1);
 }

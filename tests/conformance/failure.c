@@ -189,3 +189,29 @@ TEST(failure, reaches_launches_on_a_queue_that_has_been_sharing_the_buffer) {
   ASSERT_OK(test_launch(reader, add, x, 1));
   ASSERT_FILLED(reader, x, 8);
 }
+
+TEST(failure, that_no_call_has_reported_is_cleared_too_and_its_buffer_stays_spoiled) {
+  OWNED(queue) queue = test_queue();
+  OWNED(queue) observer = test_queue();
+  OWNED(buffer) x = test_buffer(queue, WORDS, 1);
+  gate_fail(gate_close(queue, x), 42);
+  check_unreadable(observer, x);
+  ASSERT_OK(interop_queue_clear_error(queue));
+  ASSERT_OK(interop_queue_wait(queue));
+  check_unreadable(queue, x);
+}
+
+TEST(failure, is_mended_by_discarding_a_region_but_not_a_view) {
+  OWNED(queue) queue = test_queue();
+  OWNED(buffer) x = test_buffer(queue, 2 * WORDS, 1);
+  OWNED(buffer) region = test_region(x, 0, BYTES);
+  OWNED(buffer) view = test_view(x, 0, BYTES);
+  FAILED(native_fill(queue, region, INTEROP_WRITE, 2, 42));
+  ASSERT_OK(interop_queue_clear_error(queue));
+  const interop_status status = native_fill(queue, view, WRITE_ANEW, 3, 0);
+  if (status == INTEROP_OK) (void)interop_queue_wait(queue);
+  ASSERT_OK(interop_queue_clear_error(queue));
+  check_unreadable(queue, region);
+  ASSERT_OK(native_fill(queue, region, WRITE_ANEW, 4, 0));
+  ASSERT_FILLED(queue, region, 4);
+}

@@ -124,3 +124,27 @@ TEST(maps, with_bad_access_or_in_a_callback_are_refused) {
     ASSERT_OK(submit(callback_kinds[i], queue, map_from_inside, constant, NULL, 0));
   ASSERT_OK(interop_queue_wait(queue));
 }
+
+struct mapping {
+  interop_buffer *buffer;
+  void *data;
+};
+
+static void *unmap(void *argument) {
+  const struct mapping *mapping = argument;
+  ASSERT_OK(interop_buffer_unmap(mapping->buffer, mapping->data));
+  return NULL;
+}
+
+TEST(maps, of_a_view_hold_its_whole_parent_and_end_on_any_thread) {
+  OWNED(queue) queue = test_queue();
+  OWNED(buffer) x = test_buffer(queue, 2 * WORDS, 1);
+  OWNED(buffer) view = test_view(x, 0, BYTES);
+  OWNED(buffer) beside = test_region(x, BYTES, BYTES);
+  const uint32_t two = 2;
+  struct mapping mapping = {view, map_words(view, INTEROP_READ)};
+  REFUSED(INVALID_STATE, "are mapped", interop_queue_fill(queue, beside, &two, sizeof two));
+  join_thread(start_thread(unmap, &mapping));
+  test_fill(queue, beside, 2);
+  ASSERT_FILLED(queue, beside, 2);
+}

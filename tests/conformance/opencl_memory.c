@@ -117,3 +117,46 @@ TEST(opencl_memory, overlapping_views_can_be_written_by_one_launch) {
     }
   }
 }
+
+TEST(opencl_memory, regions_that_overlap_in_a_launch_must_lie_an_alignment_apart) {
+  const size_t alignment = interop_device_get_info(test_device())->view_alignment;
+  if (alignment <= sizeof(uint32_t)) skip_test("the device takes any word's offset");
+  OWNED(queue) queue = test_queue();
+  OWNED(buffer) x = test_buffer(queue, 2 * WORDS, 1);
+  OWNED(buffer) first = test_region(x, 0, BYTES);
+  OWNED(buffer) shifted = test_region(x, sizeof(uint32_t), BYTES);
+  OWNED(graph) graph = NULL;
+  interop_kernel *sum = kernel_for(queue, "sum");
+  const interop_range range = {.dimensions = 1, .global = {1}};
+  const interop_arg read = interop_arg_buffer(shifted, INTEROP_READ);
+  const interop_arg args[] = {interop_arg_buffer(first, INTEROP_WRITE), read, read};
+  INVALID("align", interop_queue_launch(queue, sum, &range, COUNT_OF(args), args));
+  ASSERT_OK(interop_queue_begin_recording(queue));
+  run_kernel(queue, "add", first, 1);
+  run_kernel(queue, "add", shifted, 1);
+  INVALID("align", interop_queue_end_recording(queue, &graph));
+  ASSERT_FILLED(queue, x, 1);
+}
+
+TEST(opencl_memory, only_a_pinned_buffer_asks_for_host_memory) {
+  static const uint32_t kinds[] = {0, INTEROP_BUFFER_PINNED_HOST, INTEROP_BUFFER_MANAGED};
+  OWNED(queue) queue = test_queue();
+  for (size_t i = 0; i < COUNT_OF(kinds); i++) {
+    OWNED(buffer) x = new_buffer(queue, BYTES, kinds[i]);
+    cl_mem_flags flags = 0;
+    CHECK_CL(cl.GetMemObjectInfo(span_of(x, queue, WRITE_ANEW).handle, CL_MEM_FLAGS, sizeof flags, &flags, NULL));
+    CHECK_EQUAL((flags & CL_MEM_ALLOC_HOST_PTR) != 0, kinds[i] == INTEROP_BUFFER_PINNED_HOST);
+  }
+}
+
+TEST(opencl_memory, a_handle_that_was_lent_is_never_reused) {
+  OWNED(queue) queue = test_queue();
+  OWNED(buffer) x = test_buffer(queue, WORDS, 1);
+  const struct raw_span kept = span_of(x, queue, INTEROP_READ);
+  CHECK_CL(cl.RetainMemObject(kept.handle));
+  drop_buffer(&x);
+  ASSERT_OK(interop_queue_wait(queue));
+  OWNED(buffer) next = test_buffer(queue, WORDS, 2);
+  ASSERT_RAW_FILLED(raw_queue_of(queue), kept, 1);
+  CHECK_CL(cl.ReleaseMemObject(kept.handle));
+}

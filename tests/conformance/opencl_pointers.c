@@ -265,3 +265,16 @@ TEST(opencl_pointers, that_are_wrong_are_refused_and_stay_the_callers) {
   }
   CHECK(!x);
 }
+
+TEST(opencl_pointers, to_host_usm_are_mapped_in_place) {
+  if (kind_count() <= HOST_USM) skip_test("the driver has no USM");
+  OWNED(queue) queue = test_queue();
+  char *memory = allocate(queue, HOST_USM, BYTES);
+  OWNED(buffer) x = wrap(queue, memory, BYTES, INTEROP_TRANSFER);
+  void *data = NULL;
+  test_fill(queue, x, 4);
+  ASSERT_OK(interop_buffer_map(x, INTEROP_READ, &data));
+  CHECK(data == memory);
+  ASSERT_WORDS(data, WORDS, 4);
+  ASSERT_OK(interop_buffer_unmap(x, data));
+}

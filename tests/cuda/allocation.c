@@ -1,6 +1,8 @@
 /* Where buffers' memory comes from, and when it goes back. */
 #include "suite.h"
 
+#include <stdlib.h>
+
 CUDA_SUITE(allocation);
 
 Test(allocation, each_flag_gives_its_sort_of_memory) {
@@ -86,4 +88,65 @@ Test(allocation, gives_the_pool_back_before_reporting_no_memory) {
   ASSERT_FILLED(queue, outside_the_pool, 2);
   interop_buffer_release(outside_the_pool);
   interop_queue_release(queue);
+}
+
+static void check_comes_from_a_pool(bool expected) {
+  static const uint32_t kinds[] = {0, INTEROP_BUFFER_POINTER};
+  interop_queue *queue = test_queue();
+  CUcontext primary = enter_primary();
+  for (size_t i = 0; i < COUNT_OF(kinds); i++) {
+    interop_buffer *buffer = buffer_of_kind(queue, COUNT, kinds[i], 1);
+    CUpointer_attribute attributes[] = {CU_POINTER_ATTRIBUTE_MEMPOOL_HANDLE, CU_POINTER_ATTRIBUTE_CONTEXT};
+    CUmemoryPool pool = NULL;
+    CUcontext context = NULL;
+    CU(cuPointerGetAttributes(2, attributes, (void *[]){&pool, &context}, address_of(buffer, queue, INTEROP_READ)));
+    CHECK_EQUAL(pool != NULL, expected);
+    CHECK(context == (expected ? NULL : primary));
+    interop_buffer_release(buffer);
+  }
+  interop_queue_release(queue);
+}
+
+Test(allocation, of_an_ordinary_buffer_is_from_a_pool_and_has_no_context) { check_comes_from_a_pool(true); }
+
+Test(allocation, without_pools_belongs_to_the_context) {
+  setenv("INTEROP_DISABLE", "pools", 1);
+  check_comes_from_a_pool(false);
+}
+
+static int note_host_address(interop_queue *queue, void *closure) {
+  void **slots = closure;
+  return interop_buffer_get_host(slots[0], queue, &slots[1]);
+}
+
+static void check_used_in_place(uint32_t flags, bool expected) {
+  interop_queue *queue = test_queue();
+  interop_buffer *buffer = buffer_of_kind(queue, COUNT, flags, 9);
+  const void *own = (const void *)address_of(buffer, queue, INTEROP_READ);
+  void *slots[] = {buffer, NULL}, *mapped = NULL;
+  const interop_arg arg = interop_arg_buffer(buffer, INTEROP_READ | INTEROP_ON_HOST);
+  ASSERT_OK(interop_queue_host_task(queue, &(interop_callback){.run = note_host_address, .closure = slots}, 1, &arg));
+  ASSERT_OK(interop_queue_wait(queue));
+  CHECK_EQUAL(slots[1] == own, expected);
+  ASSERT_OK(interop_buffer_map(buffer, INTEROP_READ, &mapped));
+  CHECK_EQUAL(mapped == own, expected);
+  ASSERT_WORDS(mapped, COUNT, 9);
+  ASSERT_OK(interop_buffer_unmap(buffer, mapped));
+  interop_buffer_release(buffer);
+  interop_queue_release(queue);
+}
+
+Test(allocation, that_is_pinned_or_managed_is_used_in_place_by_the_host) {
+  int is_concurrent = 0;
+  CUdevice device = 0;
+  ASSERT_OK(interop_cuda_device_get_native(test_device(), &device));
+  CU(cuDeviceGetAttribute(&is_concurrent, CU_DEVICE_ATTRIBUTE_CONCURRENT_MANAGED_ACCESS, device));
+  check_used_in_place(INTEROP_BUFFER_PINNED_HOST, true);
+  check_used_in_place(INTEROP_BUFFER_MANAGED, is_concurrent);
+}
+
+Test(allocation, that_is_managed_is_copied_for_the_host_without_concurrent_access) {
+  require_double();
+  fake->set_attribute(CU_DEVICE_ATTRIBUTE_CONCURRENT_MANAGED_ACCESS, 0);
+  check_used_in_place(INTEROP_BUFFER_MANAGED, false);
 }

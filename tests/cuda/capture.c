@@ -264,3 +264,29 @@ Test(capture, takes_a_box_and_a_region_that_is_on_the_device_already) {
   interop_buffer_release(array);
   interop_queue_release(elsewhere);
 }
+
+Test(capture, refuses_a_recording_and_a_query_of_its_own_event) {
+  bool finished = false;
+  begin_capture();
+  ASSERT_OK(test_launch(queue, add, buffer, 5));
+  ASSERT_ERROR(UNSUPPORTED, "captur", interop_queue_begin_recording(queue));
+  interop_event *event = test_event(queue);
+  ASSERT_ERROR(UNSUPPORTED, "captur", interop_event_query(event, &finished));
+  interop_event_release(event);
+  replay_three_times(end_capture(1));
+  ASSERT_FILLED(queue, buffer, 15);
+}
+
+Test(capture, refuses_borrowed_memory_from_elsewhere_even_if_its_copy_is_current) {
+  static uint32_t host[COUNT];
+  interop_buffer *on_host = NULL;
+  ASSERT_OK(interop_buffer_make_from_host(host, COUNT, sizeof *host, INTEROP_READ_WRITE, &on_host));
+  ASSERT_OK(test_launch(queue, add, on_host, 1));
+  ASSERT_OK(interop_queue_wait(queue));
+  begin_capture();
+  ASSERT_ERROR(UNSUPPORTED, "captur", test_launch(queue, add, on_host, 1));
+  ASSERT_OK(test_launch(queue, add, buffer, 5));
+  replay_three_times(end_capture(1));
+  interop_buffer_release(on_host);
+  ASSERT_WORDS(host, COUNT, 1);
+}

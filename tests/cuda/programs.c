@@ -155,6 +155,18 @@ Test(programs, get_more_dynamic_shared_memory_than_cudas_default_limit) {
                         interop_arg_local(limit + 16)};
   CHECK(limit > 48 << 10);
   ASSERT_ERROR(INVALID_ARGUMENT, "local", interop_queue_launch(queue, far, &range, COUNT_OF(args), args));
+  args[2] = interop_arg_local((48 << 10) + 16);
+  args[1] = interop_arg_value(&(const uint32_t){COUNT}, sizeof last);
+  ASSERT_OK(interop_queue_launch(queue, far, &range, COUNT_OF(args), args));
+  CUfunction function = NULL;
+  int raised = 0;
+  enter_primary();
+  ASSERT_OK(interop_cuda_kernel_get_native(far, test_device(), &function));
+  CU(cuFuncGetAttribute(&raised, CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES, function));
+  CHECK_EQUAL(raised, limit);
+
+  test_fill(queue, buffer, 0);
+  args[1] = interop_arg_value(&last, sizeof last);
   args[2] = interop_arg_local(limit);
   ASSERT_OK(interop_queue_launch(queue, far, &range, COUNT_OF(args), args));
   ASSERT_FILLED(queue, buffer, 42);

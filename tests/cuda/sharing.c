@@ -266,3 +266,32 @@ Test(sharing, keeps_no_import_of_memory_whose_context_has_ended) {
   check_nothing_is_left(descriptors);
   close_both();
 }
+
+Test(sharing, a_cpu_device_is_copied_to_and_from_with_no_staging) {
+  require_double();
+  setenv("INTEROP_DISABLE", "sharing", 1);
+  open_both();
+  CHECK_EQUAL(route_from(CUDA, 0), INTEROP_ROUTE_STAGED);
+  round_trip(CUDA, LARGE_COUNT, 0);
+  CHECK_EQUAL(fake->calls("cuMemHostAlloc"), 0);
+  CHECK_EQUAL(fake->calls("cuMemHostRegister"), 1);
+  close_both();
+}
+
+Test(sharing, a_regions_window_is_not_shared_unless_the_buffer_is_shareable) {
+  require_double();
+  open_both();
+  for (size_t is_shareable = 0; is_shareable < 2; is_shareable++) {
+    interop_buffer *whole = buffer_of_kind(queues[CUDA], 2 * COUNT, is_shareable ? INTEROP_BUFFER_SHAREABLE : 0, 1);
+    interop_buffer *region = test_region(whole, SIZE, SIZE);
+    const size_t copies = fake->calls("cuMemcpyAsync");
+    const uint32_t expected = take_turns(region);
+    ASSERT_FILLED(queues[OPENCL], region, expected);
+    CHECK_EQUAL(fake->calls("cuMemCreate"), is_shareable);
+    CHECK_EQUAL(fake->calls("cuMemcpyAsync") == copies, is_shareable);
+    interop_buffer_release(region);
+    interop_buffer_release(whole);
+    ASSERT_OK(interop_queue_wait(queues[OPENCL]));
+  }
+  close_both();
+}

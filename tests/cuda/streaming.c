@@ -133,3 +133,47 @@ Test(streaming, bytes_that_cannot_come_home_fail_their_writer_and_are_spoiled) {
   interop_buffer_release(other);
   close_device();
 }
+
+static int count_issued(interop_queue *queue, void *counter) {
+  (void)queue;
+  count_call(counter);
+  return 0;
+}
+
+Test(streaming, a_queue_keeps_released_windows_for_at_most_four_commands) {
+  enum { CHUNK = MEMORY / 64, COMMANDS = 12 };
+  open_small_device();
+  add_to_region(queues[0], 0, CHUNK, 0);
+  struct hold *hold = hold_queue(queues[0]);
+  atomic_int issued = 0;
+  for (size_t i = 0; i < COMMANDS; i++) {
+    interop_buffer *region = test_region(array, i * CHUNK, CHUNK);
+    const interop_arg arg = interop_arg_buffer(region, INTEROP_WRITE | INTEROP_DISCARD);
+    const interop_callback count = {.run = count_issued, .closure = &issued};
+    ASSERT_OK(interop_queue_native_command(queues[0], &count, 1, &arg));
+    interop_buffer_release(region);
+  }
+  while (issued < 4) usleep(1000);
+  usleep(50000); /* for the queue to take all that it will */
+  CHECK_EQUAL(issued, 4);
+  let_go(hold);
+  ASSERT_OK(interop_queue_wait(queues[0]));
+  CHECK_EQUAL(issued, COMMANDS);
+  close_device();
+}
+
+Test(streaming, a_recording_does_not_wait_for_room) {
+  enum { MOST = MEMORY / 4 * 3 };
+  open_small_device();
+  interop_graph *graph = NULL;
+  interop_buffer *first = test_region(array, 0, MOST);
+  ASSERT_OK(test_launch(queues[0], add, first, 1));
+  struct hold *hold = hold_queue(queues[0]);
+  ASSERT_OK(test_launch(queues[0], add, first, 1));
+  interop_buffer_release(first);
+  ASSERT_OK(interop_queue_begin_recording(queues[1]));
+  add_to_region(queues[1], MOST, MOST, 1);
+  ASSERT_ERROR(OUT_OF_MEMORY, "memory", interop_queue_end_recording(queues[1], &graph));
+  let_go(hold);
+  close_device();
+}

@@ -207,3 +207,20 @@ Test(streams, wrapping_one_and_a_pointer_for_one_call_costs_no_sync) {
   ASSERT_RAW_FILLED(stream, address, 10);
   interop_kernel_release(add);
 }
+
+Test(streams, a_buffer_that_has_changed_queues_once_does_not_wait_for_later_work) {
+  interop_queue *producer = test_queue(), *consumer = test_queue();
+  interop_buffer *handed = test_buffer(producer, COUNT, 1), *other = test_buffer(producer, COUNT, 0);
+  ASSERT_FILLED(consumer, handed, 1);
+  struct hold *hold = NULL;
+  test_fill(producer, handed, 2);
+  ASSERT_OK(
+      interop_queue_native_command(producer, &(interop_callback){.run = hold_from_inside, .closure = &hold}, 0, NULL));
+  test_fill(producer, other, 3);
+  ASSERT_FILLED(consumer, handed, 2);
+  let_go(hold);
+  interop_buffer_release(other);
+  interop_buffer_release(handed);
+  interop_queue_release(consumer);
+  interop_queue_release(producer);
+}

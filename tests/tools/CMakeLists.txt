@@ -8,7 +8,7 @@ add_executable(trace_writer trace_writer.c ${PROJECT_SOURCE_DIR}/src/base/trace.
 target_include_directories(trace_writer PRIVATE ${PROJECT_SOURCE_DIR}/src ${interop_public_folders})
 target_link_libraries(trace_writer PRIVATE Threads::Threads)
 
-foreach(name gated_copy two_queues)
+foreach(name gated_copy named_parts two_queues)
   add_executable(${name} ${name}.c)
   target_link_libraries(${name} PRIVATE interop::interop Threads::Threads)
 endforeach()

@@ -51,6 +51,11 @@ class Trace(InFolder):
         waits = [(e["tid"], e["args"]["on_queue"], e["args"]["on_sequence"]) for e in of_category(events, "dependency")]
         self.assertEqual(waits, [(2, 1, 4), (1, 2, 2)])
 
+    def test_parts_show_their_own_name_or_the_wholes(self):
+        events = self.trace("tests/tools/named_parts", pocl_pair()[0])
+        self.assertEqual([e["args"]["buffers"] for e in of_category(events, "command")], [["halo"], ["grid"]])
+        self.assertEqual([e["args"]["buffer"] for e in of_category(events, "migration")], ["grid", "grid"])
+
     def trace_pipeline(self, *selectors, **settings):
         """Checks that each kernel is on a track that names its device."""
         picture = self.folder / "picture.ppm"
