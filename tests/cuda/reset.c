@@ -232,3 +232,26 @@ Test(provoking_reset, of_one_gpu_leaves_the_others_objects_working) {
   interop_queue_release(second);
   interop_queue_release(first);
 }
+
+Test(provoking_reset, a_buffer_that_was_written_there_is_mended_by_overwriting_it) {
+  static uint32_t array[COUNT];
+  interop_queue *queue = test_queue();
+  interop_buffer *wrapped = NULL, *shareable = buffer_of_kind(queue, COUNT, INTEROP_BUFFER_SHAREABLE, 1);
+  ASSERT_OK(interop_buffer_make_from_host(array, COUNT, sizeof *array, INTEROP_READ_WRITE, &wrapped));
+  test_fill(queue, wrapped, 1);
+  ASSERT_OK(interop_queue_wait(queue));
+  interop_queue_release(queue);
+  CU(cuDevicePrimaryCtxReset(0));
+
+  queue = test_queue();
+  uint32_t word = 0;
+  ASSERT_LOST(interop_queue_read(queue, wrapped, 0, sizeof word, &word));
+  interop_buffer *const lost[] = {wrapped, shareable};
+  for (size_t i = 0; i < COUNT_OF(lost); i++) {
+    test_fill(queue, lost[i], 2);
+    ASSERT_FILLED(queue, lost[i], 2);
+    interop_buffer_release(lost[i]);
+  }
+  ASSERT_WORDS(array, COUNT, 2);
+  interop_queue_release(queue);
+}
