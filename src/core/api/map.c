@@ -63,7 +63,7 @@ static interop_status begin_use(struct use *use, struct conflicts *conflicts) {
     use->replica = &storage->home;
   else
     TRY(uses_place(use, 1, near && !place_is_lost(near, false) ? near : NULL));
-  TRY(residency_check_places(storage, &use->bytes, use->replica));
+  TRY(use_check_places(use));
   TRY(hazards_prepare(storage, use->order, NULL));
   TRY(conflicts_add_for_host(conflicts, storage, use->order, use_writes(use)));
   conflicts_hold(conflicts->items, conflicts->count);

@@ -37,7 +37,7 @@ static inline void extent_note_written(struct extent *extent, struct replica *re
 }
 
 bool residency_is_stale(struct storage *storage, const struct footprint *bytes, const struct replica *replica);
-/* Fails if a lost place has taken the contents that the replica lacks, or memory that only the host would touch. */
+/* Fails if a lost place has taken the contents that the replica lacks, or the replica's own memory. */
 interop_status residency_check_places(struct storage *storage, const struct footprint *bytes,
                                       const struct replica *replica);
 

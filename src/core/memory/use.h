@@ -41,6 +41,12 @@ int use_compare(const void *first, const void *second);
 /* A new reference to the failure that spoiled what the use reads, which then names the buffer; or NULL. */
 struct failure *use_find_poison(const struct use *use);
 
+/* Fails if a reset has taken its replica, or contents that it needs. */
+static inline interop_status use_check_places(const struct use *use) {
+  const struct footprint needed = use_needs_contents(use) ? use->bytes : footprint_of((struct range){0, 0});
+  return residency_check_places(use->storage, &needed, use->replica);
+}
+
 /* The replica that a region has in the place, or NULL. */
 struct replica *use_find_replica(const struct use *use, const struct place *place);
 

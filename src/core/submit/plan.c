@@ -52,7 +52,7 @@ static interop_status place_buffers(struct place *place, struct command *command
   const bool is_placed = command->kind == COMMAND_REPLAY || command_traits[command->kind].hands_over;
   if (!is_placed) TRY(uses_place(plan->uses, plan->use_count, place));
   FOR_EACH_USE(use, plan) {
-    TRY(residency_check_places(use->storage, &use->bytes, use->replica));
+    TRY(use_check_places(use));
     if (!is_placed) TRY(command_bind_use(command, use));
   }
   return INTEROP_OK;

@@ -18,7 +18,7 @@ interop_status recording_begin(interop_queue *queue, bool by_buffers) {
 static interop_status place_use(struct place *place, struct command *command, struct use *use) {
   if (!use->buffer->is_in_region) {
     TRY(uses_place(use, 1, place));
-    TRY(residency_check_places(use->storage, &use->bytes, use->replica));
+    TRY(use_check_places(use));
     return command_bind_use(command, use);
   }
   if (command->kind != COMMAND_LAUNCH) return INTEROP_OK;
