@@ -31,7 +31,7 @@ else()
   message(STATUS "e2e: skipping basic/cuda.c and two_abis; they need CUDA's headers and NVIDIA's driver")
 endif()
 
-foreach(folder basic two_abis gemm fft cub solver mpi processes vulkan)
+foreach(folder basic two_abis gemm fft cub solver mpi processes vulkan sycl openmp)
   add_subdirectory(${folder})
 endforeach()
 

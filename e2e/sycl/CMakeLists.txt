@@ -1,0 +1,15 @@
+include(OneApiTest.cmake)
+
+if(INTEROP_HAS_OPENCL AND CMAKE_CXX_COMPILER_ID STREQUAL "IntelLLVM")
+  add_oneapi_test(sycl_turns turns.cpp CXX -fsycl)
+else()
+  skip_for_package(sycl_turns "icpx and OpenCL headers, and run scripts/test oneapi")
+endif()
+
+find_package(Python3 QUIET COMPONENTS Interpreter)
+if(Python3_FOUND)
+  add_test(NAME dpnp_turns COMMAND Python3::Interpreter ${CMAKE_CURRENT_SOURCE_DIR}/dpnp_turns.py)
+  set_tests_properties(dpnp_turns PROPERTIES SKIP_RETURN_CODE 77 TIMEOUT 600)
+else()
+  skip_for_package(dpnp_turns "python3 and dpnp, and run scripts/test oneapi")
+endif()
