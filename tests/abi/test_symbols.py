@@ -1,6 +1,7 @@
 """The library exports what symbols.txt lists and the headers declare, and links no driver."""
 
 import re
+import sys
 import tempfile
 import unittest
 from pathlib import Path
@@ -57,6 +58,12 @@ class Symbols(unittest.TestCase):
     def test_only_the_c_library_is_linked(self):
         allowed = re.compile(r"(lib(c|m|dl|pthread|[at]san|ubsan)\.so|ld-linux)")
         self.assertEqual([name for name in dynamic_entries("NEEDED") if not allowed.match(name)], [])
+
+    def test_loading_starts_no_thread(self):
+        if any("san." in name for name in dynamic_entries("NEEDED")):
+            self.skipTest("Python can't load a library with sanitizers")
+        code = "import ctypes, os, sys; ctypes.CDLL(sys.argv[1]); print(len(os.listdir('/proc/self/task')))"
+        self.assertEqual(run(sys.executable, "-c", code, LIBRARY).stdout, "1\n")
 
 
 if __name__ == "__main__":

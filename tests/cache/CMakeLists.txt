@@ -6,6 +6,7 @@ add_dependencies(cache_tests build_source)
 target_compile_definitions(cache_tests PRIVATE BUILD_SOURCE="$<TARGET_FILE:build_source>")
 if(INTEROP_HAS_CUDA)
   add_dependencies(cache_tests cuda_double)
+  target_link_libraries(cache_tests PRIVATE cuda_double_controls)
   interop_add_test(cache_on_cuda_double cache_tests LABELS sanitize ENVIRONMENT LD_LIBRARY_PATH=${CUDA_DOUBLE_DIR}
                    INTEROP_DEVICE=cuda)
 endif()

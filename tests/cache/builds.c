@@ -2,7 +2,12 @@
 #include "files.h"
 #include "support.h"
 
+#if INTEROP_HAS_CUDA
+#include "cuda_double.h"
+#endif
+
 #include <dlfcn.h>
+#include <glob.h>
 #include <spawn.h>
 #include <stdlib.h>
 #include <string.h>
@@ -55,24 +60,73 @@ Test(builds, come_back_with_their_log_until_a_header_changes) {
   CHECK(inode_of_entry() != first);
 }
 
-Test(builds, come_back_in_another_process_without_loading_nvrtc) {
-  skip_on_opencl();
-  write_text_file("mine/bonus.h", "#define BONUS 3\n");
-  /* Under ThreadSanitizer a forked child can't start threads, so this runs a program. */
+/* Under ThreadSanitizer a forked child can't start threads, so this runs a program. */
+static void build_in_another_process(void) {
   const char *const command[] = {BUILD_SOURCE, source, "-Imine", NULL};
   pid_t child;
   int status = -1;
   CHECK(posix_spawn(&child, *command, NULL, NULL, (char *const *)command, environ) == 0);
   CHECK(waitpid(child, &status, 0) == child && status == 0);
+}
+
+Test(builds, come_back_in_another_process_without_loading_nvrtc) {
+  skip_on_opencl();
+  write_text_file("mine/bonus.h", "#define BONUS 3\n");
+  build_in_another_process();
   const ino_t first = inode_of_entry();
   check_adds(3);
   CHECK_EQUAL(inode_of_entry(), first);
   CHECK(!dlopen("libnvrtc.so.13", RTLD_LAZY | RTLD_NOLOAD));
 }
 
+#if INTEROP_HAS_CUDA
+Test(builds, are_kept_apart_by_the_gpus_architecture) {
+  const struct cuda_double *fake = cuda_double_find();
+  if (!fake) cr_skip_test("it needs the CUDA double");
+  fake->set_attribute(CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR, 8); /* the other process keeps sm_90 */
+  write_text_file("mine/bonus.h", "#define BONUS (__CUDA_ARCH__ / 100)\n");
+  build_in_another_process();
+  check_adds(8);
+  glob_t entries;
+  CHECK(glob("builds-*/*", 0, NULL, &entries) == 0);
+  CHECK_EQUAL(entries.gl_pathc, 2);
+  globfree(&entries);
+}
+#endif
+
 Test(builds, are_not_kept_if_the_cache_is_disabled) {
   setenv("INTEROP_DISABLE", "cache", 1);
   write_text_file("mine/bonus.h", "#define BONUS 4\n");
   check_adds(4);
   CHECK(strcmp(only_match("*"), "mine") == 0);
+}
+
+static interop_status build_text(const char *text) {
+  interop_program *program = NULL;
+  const interop_status status =
+      interop_program_create(test_context(), INTEROP_FORMAT_PORTABLE, text, strlen(text), NULL, &program);
+  interop_program_release(program);
+  return status;
+}
+
+/* Only the last build may leave an entry. Each has a text of its own, so that none replaces another's. */
+Test(builds, are_not_kept_if_they_fail_or_take_options_from_elsewhere) {
+  skip_on_opencl();
+  const bool is_cuda = test_backend() == INTEROP_BACKEND_CUDA;
+  ASSERT_ERROR(BUILD, "as meant", build_text("#error as meant\n"));
+
+  const char *variable = is_cuda ? "NVRTC_APPEND_FLAGS" : "IGC_UnknownToTheCompiler";
+  setenv(variable, "-DUNUSED", 1);
+  ASSERT_OK(build_text("INTEROP_KERNEL void first(void) {}"));
+  unsetenv(variable);
+
+  if (is_cuda)
+    setenv("NVRTC_PREPEND_FLAGS", "-DUNUSED", 1);
+  else
+    write_text_file("source_options.txt", "-DUNUSED");
+  ASSERT_OK(build_text("INTEROP_KERNEL void second(void) {}"));
+  CHECK((is_cuda ? unsetenv("NVRTC_PREPEND_FLAGS") : unlink("source_options.txt")) == 0);
+
+  ASSERT_OK(build_text("INTEROP_KERNEL void kept(void) {}"));
+  only_match("builds-*/*");
 }

@@ -2,6 +2,7 @@
 #include "files.h"
 #include "support.h"
 
+#include "code/option_macros.h"
 #include "code/source.h"
 
 #include <stdio.h>
@@ -43,6 +44,8 @@ Test(rewriting, guards_a_kernel_that_can_not_see_its_group) {
       "INTEROP_FN_ACC int size(void) { return " SIZE "; }" K("*x = size();"),
       "#ifdef __cplusplus\nextern \"C\" {\n#endif\n" K("") "#ifdef __cplusplus\n}\n#endif",
       "#include <stdio.h>\ntypedef struct { int a; } pair;\n#define x(i) x[i]" K("\n#if A\n{ x(0) = 1; }\n#endif\n"),
+      "static int size(void) { return " SIZE "; }" K("*x = size();"),
+      "INTEROP_FN_HOST_ACC int size(void) { return " SIZE "; }" K("*x = size();"),
       "INTEROP_KERNEL\r\nvoid k(void)\r\n{\r\n}"};
   for (size_t i = 0; i < COUNT_OF(sources); i++) cr_assert(is_guarded(sources[i], NULL), "%s", sources[i]);
 }
@@ -71,6 +74,7 @@ Test(rewriting, does_not_guard_a_kernel_that_might_see_it) {
       "#include HEADER" K(""),
       "INTEROP_KERNEL void callee(INTEROP_GLOBAL int *x) { *x = " SIZE "; }" K("callee(x);"),
       "__attribute__((vec_type_hint(int)))" K(""),
+      "INTEROP_KERNEL void k(int a\n#if B\n, int b\n#endif\n) {}",
       "#define PARAMETERS int a, int b\nINTEROP_KERNEL void k(PARAMETERS) {}",
       "#define T int\nINTEROP_KERNEL void k(T a) {\n#undef T\n#define T float\n}"};
   for (size_t i = 0; i < COUNT_OF(sources); i++) cr_assert(!is_guarded(sources[i], NULL), "%s", sources[i]);
@@ -101,6 +105,25 @@ Test(rewriting, leaves_headers_alone_where_nothing_tells_which_are_meant) {
   cr_assert(strstr(seen.text, "#include <interop/copy-0.h>") && strstr(seen.text, "#if 0\n#include \"inc/size.h\""));
   cr_assert(!is_guarded("#include \"size.h\"\n#include OTHER" K("*x = size();"), "-Iinc"));
   cr_assert(strstr(seen.text, "#include \"size.h\"") && strstr(seen.text, "size();"));
+}
+
+Test(rewriting, copies_no_header_if_the_compiler_may_look_for_others) {
+  static const char *const cases[][2] = {{"#include <wide.h>\n#if __has_include(<other.h>)\n#endif", "-Iinc"},
+                                         {"#include <wide.h>\n#include_next <other.h>", "-Iinc"},
+                                         {"#include <wide.h>", "-Iinc -include other.h"}};
+  enter_scratch_folder();
+  write_text_file("inc/wide.h", "typedef long long wide;");
+  cr_assert(strstr(rewritten("#include <wide.h>", "-Iinc"), "copy-"));
+  for (size_t i = 0; i < COUNT_OF(cases); i++)
+    cr_assert(!strstr(rewritten(cases[i][0], cases[i][1]), "copy-"), "%s", cases[i][0]);
+}
+
+Test(rewriting, defines_before_the_compilers_headers_only_the_names_that_may_steer_them) {
+  struct option_macros macros;
+  ASSERT_OK(option_macros_split("-D_A -DINTEROP_B -DCUDA_C -DT -DCL_D -Dcl_e -DNDEBUG -DCLAMP", true, &macros));
+  cr_assert_str_eq(macros.options, "-D_A -DINTEROP_B -DCUDA_C -DCL_D -Dcl_e -DNDEBUG");
+  cr_assert(strstr(macros.late, "#define T 1") && strstr(macros.late, "#define CLAMP 1") && !strchr(macros.late, '_'));
+  option_macros_free(&macros);
 }
 
 Test(rewriting, copies_the_headers_of_cuda_c_only_if_one_has_a_byte_order_mark) {

@@ -3,7 +3,7 @@ target_link_libraries(conformance_helpers PUBLIC test_support)
 set_target_properties(conformance_helpers PROPERTIES POSITION_INDEPENDENT_CODE ON)
 
 interop_add_suite(conformance batch.c bad_input.c boxes.c buffers.c callbacks.c destructors.c devices.c dialect.c
-                  dialect_groups.c dialect_language.c dialect_names.c
+                  dialect_edges.c dialect_groups.c dialect_language.c dialect_names.c
                   events.c failure.c graphs.c launches.c lending.c maps.c migration.c never_waiting.c order.c
                   ownership.c pending.c pending_releases.c process.c programs.c queues.c regions.c reuse.c waits.c)
 target_link_libraries(conformance PRIVATE conformance_helpers $<TARGET_NAME_IF_EXISTS:cuda_double_controls>)

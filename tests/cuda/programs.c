@@ -128,6 +128,14 @@ Test(provoking_programs, truncated_ptx_fails_with_the_drivers_log) {
   check_runs(ptx.bytes, ptx.size);
 }
 
+Test(programs, take_no_options_for_compiled_code) {
+  interop_program *program = NULL;
+  compile_images();
+  ASSERT_ERROR(INVALID_ARGUMENT, "options",
+               interop_program_create(test_context(), INTEROP_FORMAT_NATIVE, cubin.bytes, cubin.size, "-DA", &program));
+  CHECK(!program);
+}
+
 Test(programs, a_wrapped_module_has_no_binary_to_give) {
   CUmodule module = NULL;
   interop_program *program = NULL;

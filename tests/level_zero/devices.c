@@ -40,6 +40,7 @@ Test(devices, are_described_as_the_driver_tells) {
   cr_assert_eq(info->max_buffer_size, UINT64_C(1) << 30);
   cr_assert_eq(info->local_memory_size, 65536);
   cr_assert_eq(info->max_group_size, 256);
+  cr_assert_eq(info->view_alignment, 4);
   cr_assert_not(interop_device_is_same_hardware(device_number(0), device_number(1)));
   cr_assert_eq(test_ze_control()->calls("zeContextCreate"), 0);
 }

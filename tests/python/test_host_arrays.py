@@ -81,6 +81,15 @@ def test_arguments_that_overlap_are_one_memory(queue, kernels, distance):
     assert_array_equal(x, expected)
 
 
+def test_on_opencl_a_written_overlap_must_be_aligned(queue, kernels):
+    if queue.device.backend != "opencl" or queue.device.view_alignment <= 4:
+        pytest.skip("the device takes a view at any float")
+    x = numbers(64)
+    with pytest.raises(li.ArgumentError, match="alignment"):
+        queue.launch(kernels.twice, 8, x, li.read(x[1:]))
+    assert_array_equal(x, numbers(64))
+
+
 def test_discard_doesnt_lose_what_another_argument_reads(queue, kernels):
     x = numbers(8)
     queue.launch(kernels.twice, 8, li.write(x, discard=True), li.read(x))

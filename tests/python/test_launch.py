@@ -132,6 +132,24 @@ def test_a_struct_is_passed_by_value(launch, kernels, form):
     assert_array_equal(x, 5)
 
 
+def test_some_pointers_take_other_dtypes(launch, queue):
+    source = """
+    typedef struct { float a, b; } pair;
+    INTEROP_KERNEL void firsts(INTEROP_GLOBAL float *out, INTEROP_GLOBAL const void *anything,
+                               INTEROP_GLOBAL const pair *pairs, INTEROP_GLOBAL const uint8_t *flags,
+                               INTEROP_GLOBAL const interop_float2 *vectors) {
+      out[0] = *(INTEROP_GLOBAL const int16_t *)anything, out[1] = pairs->b, out[2] = *flags, out[3] = vectors->y;
+    }"""
+    firsts = li.Program(queue, source).kernel("firsts")
+    others = [np.array([7], np.int16), np.array([0, 8], np.float32), np.array([True])]
+    for vectors in (np.array([1, 9], np.float32), np.array([1 + 9j], np.complex64)):
+        out = np.zeros(4, np.float32)
+        launch(firsts, 1, out, *others, vectors)
+        assert_array_equal(out, [7, 8, 1, 9])
+    with pytest.raises(li.ArgumentError, match=r"args\[4\]"):
+        launch(firsts, 1, out, *others, np.zeros(2, np.float64))
+
+
 def test_none_and_an_empty_array_are_null_pointers(launch, kernels):
     for x, expected in ((None, 1), (np.ones(1, np.float32), 0), (np.ones(0, np.float32), 1)):
         out = np.full(1, -1, np.int32)

@@ -8,10 +8,14 @@ add_executable(trace_writer trace_writer.c ${PROJECT_SOURCE_DIR}/src/base/trace.
 target_include_directories(trace_writer PRIVATE ${PROJECT_SOURCE_DIR}/src ${interop_public_folders})
 target_link_libraries(trace_writer PRIVATE Threads::Threads)
 
-foreach(name gated_copy named_parts two_queues)
+foreach(name gated_copy map_and_release named_parts two_queues)
   add_executable(${name} ${name}.c)
   target_link_libraries(${name} PRIVATE interop::interop Threads::Threads)
 endforeach()
+
+# test_pages.py compiles this again, with the manual's examples.
+add_library(page_examples OBJECT page_examples.c)
+target_link_libraries(page_examples PRIVATE interop::interop)
 
 set(environment BUILD_DIR=${PROJECT_BINARY_DIR} LIBRARY_VERSION=${PROJECT_VERSION})
 if(TARGET cuda_double)
@@ -22,7 +26,12 @@ if(INTEROP_SANITIZE)
   list(APPEND environment OCL_ICD_VENDORS=pocl.icd)
 endif()
 
-foreach(name bench check examples info trace trace_file)
+set(names bench check examples info trace trace_file)
+# It links programs of its own, which would lack the sanitizers' libraries.
+if(NOT INTEROP_SANITIZE)
+  list(APPEND names pages)
+endif()
+foreach(name IN LISTS names)
   interop_add_test(tools_${name} Python3::Interpreter ARGS -B ${CMAKE_CURRENT_SOURCE_DIR}/test_${name}.py
                    ENVIRONMENT ${environment})
 endforeach()

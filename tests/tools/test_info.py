@@ -18,6 +18,11 @@ class Info(InFolder):
         self.assertEqual(run(INFO, "--version").stdout, f"interop-info {os.environ['LIBRARY_VERSION']}\n")
         self.assertRegex(run(INFO, "--help").stdout, "(?s)^Usage: .*--json.*--help.*--version")
 
+    def test_version_and_help_start_no_driver(self):
+        self.assertIn("libOpenCL.so.1", run(INFO, LD_DEBUG="files").stderr)
+        for argument in ("--version", "--help"):
+            self.assertNotRegex(run(INFO, argument, LD_DEBUG="files").stderr, "libOpenCL|libcuda|libze_loader")
+
     def test_a_wrong_argument_is_named(self):
         for argument in ("--jsno", "cuda"):
             result = run(INFO, argument, status=2)
@@ -97,6 +102,12 @@ class Info(InFolder):
         report = info(INTEROP_DEVICE='a"\\b')
         self.assertIsNone(report["default_device"])
         self.assertIn('a"\\b', report["default_device_error"])
+
+    @needs_cuda_double
+    def test_a_kind_counts_through_the_backends_with_cuda_first(self):
+        cpu = next(device["selector"] for device in devices() if device["kind"] == "cpu")
+        for selector, expected in (("gpu", "cuda:0"), ("gpu:1", "cuda:1"), ("cpu", cpu)):
+            self.assertEqual(info(INTEROP_DEVICE=selector)["default_device"], expected)
 
     def test_a_bad_setting_is_an_error(self):
         self.assertIn("cudda", run(INFO, status=1, INTEROP_DISABLE="cudda").stderr)

@@ -89,6 +89,21 @@ class Trace(InFolder):
         self.assertEqual(sequences, sorted(set(sequences)))
         self.assertEqual(of_category(events, "dependency"), [])
 
+    def test_halos_between_the_two_best_devices_show_their_offsets(self):
+        events = self.trace("examples/two_devices", INTEROP_DEVICE="opencl:cpu")
+        halos = [event["args"] for event in of_category(events, "migration") if "buffer" in event["args"]]
+        self.assertEqual({move["from"] for move in halos}, set(pocl_pair()))
+        offsets = {move.get("offset") for move in halos}
+        self.assertTrue(any(offsets) and 0 not in offsets, offsets)
+
+    @needs_cuda_double
+    def test_what_a_map_or_a_release_moves_is_on_no_queue(self):
+        events = self.trace("tests/tools/map_and_release", "cuda:0")
+        tracks = {event["tid"]: event["args"]["name"] for event in events if event["name"] == "thread_name"}
+        moves = [move for move in of_category(events, "migration") if move["args"]["to"] == "host"]
+        found = [(tracks[move["tid"]], move["args"]["bytes"]) for move in moves]
+        self.assertEqual(found, [("no queue", 1000), ("no queue", 500)])
+
     def test_an_unusable_path_is_reported(self):
         message = run("examples/heat", status=1, INTEROP_TRACE=self.folder / "absent/trace.json").stderr
         self.assertRegex(message, "INTEROP_TRACE.*No such file")

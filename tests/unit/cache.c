@@ -25,12 +25,14 @@ static void enter(void) {
 TestSuite(cache, .init = enter);
 
 static void (*while_compiling)(void);
+static interop_format format;
 
 /* Builds, and gives whether that was a hit. */
 static bool hits(const char *text, const char *options) {
   static const char *const harmless[] = {"-O[0-3]", "-g", NULL}, *const folders[] = {"system", NULL},
                            *const macros[] = {"__PICK_", NULL};
-  const struct source source = {.code = text, .size = strlen(text), .options = options, .users_options = options};
+  const struct source source = {
+      .format = format, .code = text, .size = strlen(text), .options = options, .users_options = options};
   struct cache cache;
   struct cached_build build;
   cache_open(&cache, &source, harmless);
@@ -71,6 +73,8 @@ Test(cache, is_keyed_on_the_source_the_options_and_the_compiler) {
   write_text_file("compiler", "1");
   MISSES_ONCE("a", "");
   write_text_file("compiler", "22");
+  MISSES_ONCE("a", "");
+  format = INTEROP_FORMAT_CUDA_C;
   MISSES_ONCE("a", "");
 }
 
@@ -126,7 +130,8 @@ Test(cache, keeps_no_build_whose_inputs_are_unknown) {
                                          {"", "-DNOW=__TIME__"},      {"", "--unknown"},
                                          {"", "-I'two words'"},       {"#include <odd.h>", ""},
                                          {"#include __PICK_ONE", ""}, {"#define __PICK_ROOT mine", ""},
-                                         {"#define lib mine", ""},    {"", "-Dpicked=mine"}};
+                                         {"#define lib mine", ""},    {"", "-Dpicked=mine"},
+                                         {"__TIMESTAMP__", ""},       {"?\?=include <a.h>", ""}};
   for (size_t i = 0; i < COUNT_OF(cases); i++) NEVER_HITS(cases[i][0], cases[i][1]);
   MISSES_ONCE("/* __DATE__ */ __TIME_T_TYPE\n#define pick", "");
 }
@@ -196,6 +201,14 @@ Test(cache, does_without_a_folder_that_is_unusable_or_open_to_others) {
   NEVER_HITS("a", "");
 }
 
+Test(cache, makes_a_private_folder_and_does_without_one_of_another_user) {
+  struct stat status;
+  MISSES_ONCE("a", "");
+  CHECK(stat(in_cache(""), &status) == 0 && (status.st_mode & 077) == 0);
+  if (chown(in_cache(""), geteuid() + 1, (gid_t)-1) != 0) cr_skip_test("only root can give a folder away");
+  NEVER_HITS("a", "");
+}
+
 Test(cache, is_where_the_variables_say) {
   char folder[PATH_MAX];
   CHECK(getcwd(folder, sizeof folder));
@@ -232,6 +245,24 @@ static void check_keeps_newest(unsigned made, off_t size, unsigned kept) {
 Test(cache, is_bounded_in_bytes) { check_keeps_newest(6, 10 << 20, 3); }
 
 Test(cache, is_bounded_in_files) { check_keeps_newest(260, 0, 255); }
+
+Test(cache, keeps_no_entry_of_more_than_32_mib) {
+  static const char *const no_options[] = {NULL};
+  const struct source source = {.code = "a", .size = 1, .options = "", .users_options = ""};
+  const size_t size = (32 << 20) + 1;
+  char *code = calloc(size, 1);
+  struct cache cache;
+  struct cached_build build;
+  MISSES_ONCE("b", "");
+  cache_open(&cache, &source, no_options);
+  CHECK(code && !cache_find(&cache, &build));
+  cache_watch(&cache, &source, &(struct system_headers){no_options, no_options, "none/"});
+  cache_store(&cache, (struct cached_build){code, size, ""});
+  cache_close(&cache);
+  free(code);
+  only_match(in_cache("*"));
+  CHECK(hits("b", ""));
+}
 
 Test(cache, counts_a_hit_as_a_use) {
   MISSES_ONCE("a", "");

@@ -28,6 +28,11 @@ Test(settings, disable_every_backend_and_feature) {
 
 Test(settings, are_read_as_people_type_them) { check_every_backend_is_off(" CUDA, OpenCL,,Level-Zero cuda,\r\n"); }
 
+Test(settings, take_semicolons_and_are_read_only_once) {
+  check_every_backend_is_off("cuda;opencl; level_zero;cache");
+  check_every_backend_is_off("");
+}
+
 static void check_opencl_is_on(const char *value) {
   setenv("INTEROP_DISABLE", value, 1);
   if (!INTEROP_HAS_OPENCL) cr_skip_test("the library has no OpenCL backend");
