@@ -202,3 +202,149 @@ TEST(graphs, can_be_recorded_behind_a_backlog_and_on_a_queue_that_is_gone) {
   ASSERT_WORDS(words, WORDS, mixed(1, 2));
   join_thread(opener);
 }
+
+static void begin_by_buffers(interop_queue *queue) {
+  ASSERT_OK(interop_queue_begin_recording_with(queue, INTEROP_RECORD_BY_BUFFERS));
+}
+
+/* In each of these the earlier command is held up by slow_add, so the later one overtakes it unless they are ordered.
+ */
+static void check_conflicts(void) {
+  OWNED(queue) queue = test_queue();
+  OWNED(buffer) x = new_buffer(queue, BYTES, 0);
+  OWNED(buffer) y = new_buffer(queue, BYTES, 0);
+  OWNED(buffer) x_copy = new_buffer(queue, BYTES, 0);
+  OWNED(buffer) total = new_buffer(queue, BYTES, 0);
+  begin_by_buffers(queue);
+  test_fill(queue, x, 1);
+  test_fill(queue, y, 2);
+  run_kernel(queue, "slow_add", x, 10);
+  copy_all(queue, x_copy, x);  /* reads after a write */
+  run_sum(queue, total, x, y); /* joins two branches */
+  test_fill(queue, y, 3);      /* writes after a read */
+  test_fill(queue, x, 4);      /* writes after a write and two reads */
+  OWNED(graph) graph = end_recording(queue);
+  for (int round = 0; round < 2; round++) {
+    ASSERT_OK(interop_queue_replay(queue, graph));
+    ASSERT_FILLED(queue, x_copy, 11);
+    ASSERT_FILLED(queue, total, 13);
+    ASSERT_FILLED(queue, y, 3);
+    ASSERT_FILLED(queue, x, 4);
+  }
+}
+
+static void check_parts(void) {
+  OWNED(queue) queue = test_queue();
+  OWNED(buffer) whole = test_buffer(queue, (size_t)4 * WORDS, 1);
+  OWNED(buffer) first = test_region(whole, 0, BYTES);
+  OWNED(buffer) second = test_region(whole, BYTES, BYTES);
+  OWNED(buffer) both = test_region(whole, 0, (size_t)2 * BYTES);
+  OWNED(buffer) view = test_view(whole, 0, BYTES);
+  OWNED(buffer) rest = test_region(whole, (size_t)2 * BYTES, (size_t)2 * BYTES);
+  begin_by_buffers(queue);
+  run_kernel(queue, "slow_add", first, 1);
+  run_kernel(queue, "mix_in", second, 2);
+  run_kernel(queue, "mix_in", rest, 3);
+  run_kernel(queue, "mix_in", both, 4);
+  run_kernel(queue, "mix_in", view, 5);
+  run_kernel(queue, "mix_in", whole, 6);
+  run_kernel(queue, "mix_in", rest, 7);
+  OWNED(graph) graph = end_recording(queue);
+  ASSERT_OK(interop_queue_replay(queue, graph));
+  ASSERT_FILLED(queue, first, mixed(mixed(mixed(2, 4), 5), 6));
+  ASSERT_FILLED(queue, second, mixed(mixed(mixed(1, 2), 4), 6));
+  ASSERT_FILLED(queue, rest, mixed(mixed(mixed(1, 3), 6), 7));
+}
+
+/* More chains than a graph has branches, which all end in one total. */
+static void check_many_chains(void) {
+  enum { CHAINS = 40, LINKS = 3 };
+  OWNED(queue) queue = test_queue();
+  OWNED(buffer) total = test_buffer(queue, WORDS, 0);
+  interop_buffer *chains[CHAINS];
+  for (uint32_t i = 0; i < CHAINS; i++) chains[i] = new_buffer(queue, BYTES, 0);
+  begin_by_buffers(queue);
+  for (uint32_t i = 0; i < CHAINS; i++) test_fill(queue, chains[i], i);
+  run_kernel(queue, "slow_add", chains[CHAINS - 1], 0);
+  for (uint32_t i = 0; i < LINKS * CHAINS; i++) run_kernel(queue, "mix_in", chains[i % CHAINS], i / CHAINS);
+  uint32_t expected = 0;
+  for (uint32_t i = CHAINS; i-- > 0;) {
+    run_sum(queue, total, total, chains[i]);
+    drop_buffer(&chains[i]);
+    expected += mixed(mixed(mixed(i, 0), 1), 2);
+  }
+  OWNED(graph) graph = end_recording(queue);
+  for (int round = 0; round < 2; round++) ASSERT_OK(interop_queue_replay(queue, graph));
+  ASSERT_FILLED(queue, total, 2 * expected);
+}
+
+struct workspace_fill {
+  struct raw_span workspace;
+  uint32_t value;
+};
+
+static int fill_workspace(interop_queue *queue, void *closure) {
+  const struct workspace_fill *fill = closure;
+  raw()->fill(raw_queue_of(queue), fill->workspace, BYTES, fill->value);
+  return 0;
+}
+
+/* They share memory that no buffer stands for, as a vendor's library does. */
+static void check_order_of_native_commands(void) {
+  OWNED(queue) queue = test_queue();
+  OWNED(buffer) x = test_buffer(queue, WORDS, 0);
+  const struct raw_queue native = raw_queue_of(queue);
+  const struct raw_span workspace = {raw()->memory_create(native.place, BYTES), 0};
+  struct workspace_fill first = {workspace, 1}, second = {workspace, 2};
+  begin_by_buffers(queue);
+  run_kernel(queue, "slow_add", x, 1);
+  ASSERT_OK(submit(interop_queue_native_command, queue, fill_workspace, &first, x, INTEROP_READ));
+  ASSERT_OK(submit(interop_queue_native_command, queue, do_nothing, NULL, NULL, 0));
+  ASSERT_OK(submit(interop_queue_native_command, queue, fill_workspace, &second, NULL, 0));
+  OWNED(graph) graph = end_recording(queue);
+  ASSERT_OK(interop_queue_replay(queue, graph));
+  ASSERT_FILLED(queue, x, 1);
+  ASSERT_RAW_FILLED(raw_queue_of(queue), workspace, 2);
+  drop_graph(&graph);
+  raw()->destroy(native.place, RAW_MEMORY, workspace.handle);
+}
+
+TEST(graphs, by_buffers_order_commands_that_conflict) { check_conflicts(); }
+TEST(graphs, by_buffers_order_regions_views_and_their_parent) { check_parts(); }
+TEST(graphs, by_buffers_take_any_number_of_chains) { check_many_chains(); }
+TEST(graphs, by_buffers_keep_native_commands_in_order) { check_order_of_native_commands(); }
+
+TEST_ALONE(graphs, by_buffers_replay_the_same_with_native_graphs_disabled) {
+  setenv("INTEROP_DISABLE", "graphs", 1);
+  check_conflicts();
+  check_parts();
+  check_many_chains();
+  check_order_of_native_commands();
+}
+
+static void check_branches_as_one_command(interop_queue *home, interop_queue *peer) {
+  OWNED(buffer) slow = test_buffer(peer, WORDS, 1);
+  OWNED(buffer) quick = test_buffer(peer, WORDS, 2);
+  begin_by_buffers(home);
+  run_kernel(home, "slow_add", slow, 3);
+  run_kernel(home, "mix_in", quick, 4);
+  OWNED(graph) graph = end_recording(home);
+  run_kernel(peer, "mix_in", quick, 5);
+  ASSERT_OK(interop_queue_replay(home, graph));
+  run_kernel(peer, "mix_in", slow, 6);
+  ASSERT_FILLED(peer, slow, mixed(4, 6));
+  ASSERT_FILLED(peer, quick, mixed(mixed(2, 5), 4));
+}
+
+TEST(graphs, by_buffers_are_one_command_to_other_queues) { for_each_peer(check_branches_as_one_command); }
+
+TEST(graphs, by_buffers_may_be_empty_and_take_no_other_flag) {
+  OWNED(queue) queue = test_queue();
+  INVALID("flag", interop_queue_begin_recording_with(queue, INTEROP_RECORD_BY_BUFFERS << 1));
+  CHECK(!interop_queue_is_recording(queue));
+  begin_by_buffers(queue);
+  REFUSED(INVALID_STATE, "record", interop_queue_begin_recording_with(queue, 0));
+  OWNED(graph) graph = end_recording(queue);
+  ASSERT_OK(interop_queue_replay(queue, graph));
+  ASSERT_OK(interop_queue_wait(queue));
+}
