@@ -59,6 +59,7 @@ install_test_packages() {
       llvm-spirv-14 oclgrind openmpi-bin python3-dev shellcheck valgrind &&
     install_packages gcc-aarch64-linux-gnu libc6-dev-arm64-cross lld &&
     install_python_packages ruff==0.17.8 mypy==2.5.0 'numpy==2.*' 'pytest==9.*' 'build==1.*' pyopencl jax &&
+    install_python_packages nvidia-cuda-nvdisasm==13.4.92 &&
     install_python_packages --no-deps apache-tvm-ffi==0.1.16 && # for its dlpack.h, which is newer than Debian's
     export PATH=$packages_python/bin:$PATH
 }

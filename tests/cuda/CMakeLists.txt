@@ -28,7 +28,9 @@ interop_add_suite(cuda_tests suite.c allocation.c capture.c compiler.c contexts.
                   ${backend}/cpp_name.c ${backend}/options.c ${backend}/overlap.c ${backend}/parameters.c
                   ${backend}/toolkit.c ${PROJECT_SOURCE_DIR}/src/code/token.c)
 target_sources(cuda_tests PRIVATE exports.c graph_conversions.c hand_overs.c imports.c other_side.c semaphores.c)
-target_compile_definitions(cuda_tests PRIVATE NVRTC_12_DOUBLE_DIR="${CUDA_DOUBLE_DIR}/lib")
+target_sources(cuda_tests PRIVATE branches.c shape.c)
+target_compile_definitions(cuda_tests PRIVATE NVRTC_12_DOUBLE_DIR="${CUDA_DOUBLE_DIR}/lib"
+                                              NVRTC_DOUBLE="${CUDA_DOUBLE_DIR}/libnvrtc.so.13")
 if(NOT INTEROP_ABI_BREAK)
   target_sources(cuda_tests PRIVATE old_abi.c two_abis.c)
 endif()
@@ -42,6 +44,8 @@ interop_add_test(cuda_on_double cuda_tests LABELS sanitize
 if(TARGET conformance)
   interop_add_test(conformance_on_cuda_double conformance ARGS --batch ENVIRONMENT ${on_double} LABELS sanitize)
 endif()
+
+add_subdirectory(disassembly)
 
 add_test(NAME cuda_on_gpu
          COMMAND sh -c [[nvidia-smi -L 2>&1 || { echo "skipped: no NVIDIA GPU"; exit 77; }; exec "$0" --jobs 1]]
