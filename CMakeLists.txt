@@ -4,7 +4,7 @@ option(INTEROP_ABI_BREAK "Build the next major version, in which the new CUDA in
 if(INTEROP_ABI_BREAK)
   project(libinterop VERSION 2.0.0 LANGUAGES C)
 else()
-  project(libinterop VERSION 1.0.0 LANGUAGES C)
+  project(libinterop VERSION 1.1.0 LANGUAGES C)
 endif()
 set(PROJECT_DESCRIPTION "One model of queues and buffers over CUDA, OpenCL and Level Zero, with native handles both ways")
 

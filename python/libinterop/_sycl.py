@@ -34,7 +34,7 @@ def _find_functions() -> tuple[Any, Any]:
 
 def borrow(sycl_queue: Any) -> "_queue.Queue":  # noqa: ANN401
     if not is_on_opencl(sycl_queue):
-        raise ArgumentError("only SYCL's OpenCL queues can be borrowed; set ONEAPI_DEVICE_SELECTOR=opencl:*")
+        raise ArgumentError("only SYCL's OpenCL queues can be borrowed; make the array with device='opencl'")
     get, release = _find_functions()
     native = get(sycl_queue.addressof_ref(), ctypes.byref(ctypes.c_int32()))
     try:

@@ -63,11 +63,11 @@ static interop_status lend_on_queue(interop_buffer *buffer, interop_queue *queue
     TRY(interop_platform_get_devices(queue->stream.place->device->platform, 1, &first, &total));
     tensor->device = (DLDevice){(DLDeviceType)traits->pointer_type, number - (int32_t)first->info.index};
   }
-  /* Most consumers of addresses ignore or refuse a byte_offset, but a handle has no other way to hold one. */
-  if (traits->data_is_handle && !is_pointer)
-    tensor->byte_offset = span.offset + origin;
-  else if (tensor->data)
-    tensor->data = (char *)tensor->data + span.offset + origin;
+  /* Most consumers of addresses ignore or refuse a byte_offset. But a handle has no other way to hold one, and dpnp
+   * wants no element to lie before `data`. */
+  const size_t offset = span.offset + origin;
+  tensor->byte_offset = is_pointer ? origin : traits->data_is_handle ? offset : 0;
+  if (tensor->data) tensor->data = (char *)tensor->data + (offset - tensor->byte_offset);
   return INTEROP_OK;
 }
 
