@@ -266,6 +266,7 @@ struct memory {
   CUdevice device;
   struct pool *pool;
   struct object *physical;   /* what a mapping or an import maps */
+  struct object *module;     /* of a __constant__ or __device__ variable */
   bool access[DEVICE_LIMIT]; /* of a mapping */
   bool charged;              /* against the device's memory */
   bool of_graph, unmapped;   /* allocated in a capture; and so unknown until that graph is launched */

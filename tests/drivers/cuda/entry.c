@@ -170,6 +170,7 @@ static const struct {
     ERROR(ERROR_PEER_ACCESS_ALREADY_ENABLED, "peer access is on already"),
     ERROR(ERROR_HOST_MEMORY_ALREADY_REGISTERED, "registered already"),
     ERROR(ERROR_LAUNCH_FAILED, "a kernel failed"),
+    ERROR(ERROR_COOPERATIVE_LAUNCH_TOO_LARGE, "the blocks don't all fit at once"),
     ERROR(ERROR_NOT_PERMITTED, "not permitted"),
     ERROR(ERROR_NOT_SUPPORTED, "not supported"),
     ERROR(ERROR_STREAM_CAPTURE_UNSUPPORTED, "not allowed during capture"),

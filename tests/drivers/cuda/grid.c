@@ -20,11 +20,21 @@ struct fiber {
   struct kernel_meeting meeting;
 };
 
+/* The blocks of a cooperative launch. */
+struct team {
+  pthread_mutex_t lock;
+  pthread_cond_t changed;
+  struct kernel_index grid_size, block_size;
+  size_t size, arrivals; /* at all its barriers so far */
+  bool has_lost_block;
+};
+
 struct grid {
   const struct kernel_description *kernel;
   struct kernel_state *state;
   void *const *arguments;
-  size_t blocks_left;
+  struct team *team; /* NULL in an ordinary launch */
+  size_t first_block, blocks_left;
   unsigned next_item, item_count;
   bool trapped, block_has_waits;
   ucontext_t scheduler;
@@ -66,7 +76,7 @@ static const struct kernel_meeting *meet(unsigned mask, unsigned long long value
 /* Backwards, because nothing may rely on the order of blocks. */
 static bool start_block(void) {
   if (!grid->blocks_left || grid->trapped) return false;
-  grid->state->block = index_in(grid->state->grid_size, --grid->blocks_left);
+  grid->state->block = index_in(grid->state->grid_size, grid->first_block + --grid->blocks_left);
   grid->next_item = 0;
   grid->block_has_waits = false;
   return true;
@@ -75,6 +85,24 @@ static bool start_block(void) {
 static void trap(void) {
   grid->trapped = true;
   yield();
+}
+
+/* Returns false if some block has ended instead of coming. */
+static bool await_team(struct team *team) {
+  pthread_mutex_lock(&team->lock);
+  const size_t needed = (team->arrivals++ / team->size + 1) * team->size;
+  pthread_cond_broadcast(&team->changed);
+  while (team->arrivals < needed && !team->has_lost_block) pthread_cond_wait(&team->changed, &team->lock);
+  const bool all_came = team->arrivals >= needed;
+  pthread_mutex_unlock(&team->lock);
+  return all_came;
+}
+
+/* Traps in an ordinary launch, as on a GPU, and also where a GPU would hang. */
+static void grid_barrier(void) {
+  barrier();
+  if (grid->running->number == 0 && !(grid->team && await_team(grid->team))) trap();
+  barrier();
 }
 
 static void run_items(void) {
@@ -174,17 +202,56 @@ static struct arena *thread_arena(void) {
   return arena;
 }
 
-int grid_run(const struct kernel_description *kernel, struct kernel_index grid_size, struct kernel_index block_size,
-             void *const *arguments) {
-  struct grid launch = {.kernel = kernel, .state = kernel->state(), .arguments = arguments};
-  launch.item_count = block_size.x * block_size.y * block_size.z;
-  *launch.state = (struct kernel_state){
-      .block_size = block_size, .grid_size = grid_size, .barrier = barrier, .trap = trap, .meet = meet};
+static void run_blocks(struct grid *launch, struct kernel_index grid_size, struct kernel_index block_size) {
+  launch->state = launch->kernel->state();
+  launch->item_count = block_size.x * block_size.y * block_size.z;
+  *launch->state = (struct kernel_state){.block_size = block_size,
+                                         .grid_size = grid_size,
+                                         .barrier = barrier,
+                                         .grid_barrier = grid_barrier,
+                                         .trap = trap,
+                                         .meet = meet};
   struct arena *arena = thread_arena();
   size_t started = 0;
-  grid = &launch;
-  launch.blocks_left = (size_t)grid_size.x * grid_size.y * grid_size.z;
+  grid = launch;
   while (start_block()) run_block(arena->fibers, arena->stacks, &started);
   grid = NULL;
+}
+
+int grid_run(const struct kernel_description *kernel, struct kernel_index grid_size, struct kernel_index block_size,
+             void *const *arguments) {
+  struct grid launch = {.kernel = kernel, .arguments = arguments};
+  launch.blocks_left = (size_t)grid_size.x * grid_size.y * grid_size.z;
+  run_blocks(&launch, grid_size, block_size);
   return !launch.trapped;
+}
+
+static void *run_member(void *data) {
+  struct grid *member = data;
+  struct team *team = member->team;
+  run_blocks(member, team->grid_size, team->block_size);
+  pthread_mutex_lock(&team->lock);
+  team->has_lost_block = true;
+  pthread_cond_broadcast(&team->changed);
+  pthread_mutex_unlock(&team->lock);
+  return NULL;
+}
+
+int grid_run_together(const struct kernel_description *kernel, struct kernel_index grid_size,
+                      struct kernel_index block_size, void *const *arguments) {
+  const size_t count = (size_t)grid_size.x * grid_size.y * grid_size.z;
+  struct team team = {PTHREAD_MUTEX_INITIALIZER, PTHREAD_COND_INITIALIZER, grid_size, block_size, .size = count};
+  struct grid members[count];
+  pthread_t threads[count];
+  for (size_t i = 0; i < count; i++) {
+    members[i] =
+        (struct grid){.kernel = kernel, .arguments = arguments, .team = &team, .first_block = i, .blocks_left = 1};
+    if (pthread_create(&threads[i], NULL, run_member, &members[i])) abort();
+  }
+  bool trapped = false;
+  for (size_t i = 0; i < count; i++) {
+    pthread_join(threads[i], NULL);
+    trapped |= members[i].trapped;
+  }
+  return !trapped;
 }

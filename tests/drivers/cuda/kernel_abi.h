@@ -23,6 +23,7 @@ struct kernel_meeting {
 struct kernel_state {
   struct kernel_index thread, block, block_size, grid_size;
   void (*barrier)(void);
+  void (*grid_barrier)(void);
   void (*trap)(void);
   /* Waits for the lanes in `mask` that exist and haven't ended. The result lasts until the caller next waits. */
   const struct kernel_meeting *(*meet)(unsigned mask, unsigned long long value);
@@ -44,5 +45,8 @@ struct kernel_description {
 /* Runs every block. Returns 0 if a work-item trapped. */
 int grid_run(const struct kernel_description *kernel, struct kernel_index grid_size, struct kernel_index block_size,
              void *const *arguments);
+/* The same with a thread for each block, so that they can wait for each other. */
+int grid_run_together(const struct kernel_description *kernel, struct kernel_index grid_size,
+                      struct kernel_index block_size, void *const *arguments);
 
 #endif

@@ -4,15 +4,17 @@
 
 #include <elf.h>
 #include <limits.h>
+#include <link.h>
 #include <nvrtc.h>
 #include <stdio.h>
 
-enum { FATBIN_HEADER_SIZE = 16, FUNCTION_NAME_CAPACITY = 256 };
+enum { FATBIN_HEADER_SIZE = 16, FUNCTION_NAME_CAPACITY = 256, MAX_BLOCKS_PER_UNIT = 8 };
 
 struct module {
   struct object object;
   void *library;
   struct function *functions;
+  bool has_variables;
 };
 
 struct function {
@@ -95,7 +97,15 @@ static void write_log(unsigned count, const CUjit_option *options, void **values
     }
 }
 
-static void destroy_functions(struct object *object) {
+static void destroy_variables(const struct object *module) {
+  for (struct object *object = live_objects, *next; object; object = next) {
+    next = object->next;
+    if (object->kind == CUDA_DOUBLE_MEMORY && ((struct memory *)object)->module == module) object_destroy(object);
+  }
+}
+
+static void destroy_contents(struct object *object) {
+  if (((struct module *)object)->has_variables) destroy_variables(object);
   for (struct function *function = ((struct module *)object)->functions, *next; function; function = next) {
     next = function->next;
     object_destroy(&function->object);
@@ -104,7 +114,7 @@ static void destroy_functions(struct object *object) {
 
 static CUmodule module_new(void *library) {
   struct module *module = object_new(sizeof *module, context_current());
-  module->object.on_destroy = destroy_functions;
+  module->object.on_destroy = destroy_contents;
   module->library = library;
   return object_publish(&module->object, CUDA_DOUBLE_MODULE);
 }
@@ -164,6 +174,29 @@ static CUresult get_function(CUfunction *handle, CUmodule module_handle, const c
 CUresult cuModuleGetFunction(CUfunction *handle, CUmodule module, const char *name) {
   ENTER(NEEDS_CONTEXT);
   return get_function(handle, module, name);
+}
+
+/* The variable is the host library's own, so it keeps its value when the same source is loaded again. */
+CUresult cuModuleGetGlobal(CUdeviceptr *address, size_t *size, CUmodule handle, const char *name) {
+  ENTER(NEEDS_CONTEXT);
+  struct module *module;
+  FIND(module, MODULE, handle);
+  REQUIRE(name && (address || size));
+  void *variable = dlsym(module->library, name);
+  Dl_info info;
+  const ElfW(Sym) *symbol = NULL;
+  if (variable) dladdr1(variable, &info, (void **)&symbol, RTLD_DL_SYMENT);
+  if (!symbol || ELF64_ST_TYPE(symbol->st_info) != STT_OBJECT) return CUDA_ERROR_NOT_FOUND;
+  struct context *context = module->object.context;
+  struct memory *memory = memory_at((uintptr_t)variable);
+  if (memory && memory->module != &module->object)
+    return violation(CUDA_ERROR_NOT_SUPPORTED, "the double has one %s for all modules of the same source", name);
+  if (!memory) memory = memory_new(SORT_DEVICE, context, context->device, variable, symbol->st_size);
+  memory->module = &module->object;
+  module->has_variables = true;
+  if (address) *address = (uintptr_t)variable;
+  if (size) *size = symbol->st_size;
+  return CUDA_SUCCESS;
 }
 
 /* A library belongs to no context, and becomes a module in each one that uses it. */
@@ -276,6 +309,12 @@ static CUresult run_launch(void *data) {
   return finished ? CUDA_SUCCESS : CUDA_ERROR_LAUNCH_FAILED;
 }
 
+static CUresult run_cooperative_launch(void *data) {
+  const struct launch *launch = data;
+  const int finished = grid_run_together(launch->kernel, launch->grid_size, launch->block_size, launch->arguments);
+  return finished ? CUDA_SUCCESS : CUDA_ERROR_LAUNCH_FAILED;
+}
+
 static bool fits(struct kernel_index size, CUdevice_attribute first_limit) {
   const int *limits = &machine.attributes[first_limit];
   return size.x - 1 < (unsigned)limits[0] && size.y - 1 < (unsigned)limits[1] && size.z - 1 < (unsigned)limits[2];
@@ -369,4 +408,37 @@ CUresult cuLaunchKernelEx(const CUlaunchConfig *config, CUfunction handle, void 
   ENTER(0);
   REQUIRE(config && (config->attrs || config->numAttrs == 0));
   return submit_launch(config, handle, values, extra);
+}
+
+/* A multiprocessor holds as many threads, and as much shared memory, as the largest block. */
+static size_t blocks_per_unit(size_t block_size, size_t shared_size) {
+  size_t blocks = MAX_BLOCKS_PER_UNIT;
+  while (blocks * block_size > MAX_BLOCK_SIZE || blocks * shared_size > MAX_SHARED_SIZE) blocks--;
+  return blocks;
+}
+
+CUresult cuOccupancyMaxActiveBlocksPerMultiprocessor(int *blocks, CUfunction handle, int block_size,
+                                                     size_t shared_size) {
+  ENTER(NEEDS_CONTEXT);
+  const struct function *function;
+  FIND(function, FUNCTION, handle);
+  REQUIRE(blocks && block_size > 0);
+  *blocks = (int)blocks_per_unit((size_t)block_size, shared_size);
+  return CUDA_SUCCESS;
+}
+
+CUresult cuLaunchCooperativeKernel(CUfunction handle, unsigned grid_x, unsigned grid_y, unsigned grid_z,
+                                   unsigned block_x, unsigned block_y, unsigned block_z, unsigned shared_size,
+                                   CUstream stream_handle, void **values) {
+  ENTER(0);
+  struct stream *stream;
+  struct work *work;
+  TRY(stream_find_current(stream_handle, &stream));
+  const size_t units = (size_t)machine.attributes[CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT];
+  if ((size_t)grid_x * grid_y * grid_z > units * blocks_per_unit((size_t)block_x * block_y * block_z, shared_size))
+    return CUDA_ERROR_COOPERATIVE_LAUNCH_TOO_LARGE;
+  const CUlaunchConfig config = {grid_x, grid_y, grid_z, block_x, block_y, block_z, shared_size, NULL, NULL, 0};
+  TRY(launch_new(stream->object.context, &config, handle, values, NULL, &work));
+  work->run = run_cooperative_launch;
+  return stream_submit(stream, work);
 }

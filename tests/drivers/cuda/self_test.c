@@ -349,3 +349,42 @@ Test(cuda_double, no_two_streams_ever_have_the_same_id) {
   OK(cuStreamGetId(stream, &second));
   cr_assert(first == again && first != second);
 }
+
+Test(cuda_double, a_variable_is_device_memory_until_its_module_is_unloaded) {
+  CUmodule module;
+  CUdeviceptr table;
+  size_t size;
+  OK(cuModuleLoadData(&module, ".version 8.0\n// CUDA C: __constant__ unsigned table[3];\n"));
+  cr_assert_eq(cuModuleGetGlobal(&table, &size, module, "absent"), CUDA_ERROR_NOT_FOUND);
+  OK(cuModuleGetGlobal(&table, &size, module, "table"));
+  cr_assert_eq(size, 3 * sizeof(unsigned));
+  VIOLATES(cuMemsetD32Async(table, 0, 4, stream));
+  OK(cuModuleUnload(module));
+  cr_assert_not(driver->is_live(CUDA_DOUBLE_MEMORY, (void *)table));
+}
+
+/* The grid meets at a barrier, except for the block that the argument names. */
+static CUfunction load_meeting(void) {
+  CUmodule module;
+  CUfunction meet;
+  OK(cuModuleLoadData(&module, ".version 8.0\n// CUDA C: extern \"C\" __global__ void meet(unsigned absent) {"
+                               "if (blockIdx.x != absent) host_kernels::state.grid_barrier(); }\n"));
+  OK(cuModuleGetFunction(&meet, module, "meet"));
+  return meet;
+}
+
+Test(cuda_double, a_cooperative_grid_must_fit_and_all_of_it_must_meet) {
+  CUfunction meet = load_meeting();
+  void *nobody[] = {&(unsigned){99}}, *second[] = {&(unsigned){1}};
+  cr_assert_eq(cuLaunchCooperativeKernel(meet, 17, 1, 1, 256, 1, 1, 0, stream, nobody),
+               CUDA_ERROR_COOPERATIVE_LAUNCH_TOO_LARGE);
+  OK(cuLaunchCooperativeKernel(meet, 16, 1, 1, 256, 1, 1, 0, stream, nobody));
+  OK(cuStreamSynchronize(stream));
+  OK(cuLaunchCooperativeKernel(meet, 3, 1, 1, 2, 1, 1, 0, stream, second));
+  cr_assert_eq(cuStreamSynchronize(stream), CUDA_ERROR_LAUNCH_FAILED);
+}
+
+Test(cuda_double, a_grid_barrier_traps_in_an_ordinary_launch) {
+  OK(cuLaunchKernel(load_meeting(), 1, 1, 1, 2, 1, 1, 0, stream, (void *[]){&(unsigned){99}}, NULL));
+  cr_assert_eq(cuStreamSynchronize(stream), CUDA_ERROR_LAUNCH_FAILED);
+}
