@@ -11,3 +11,7 @@ endforeach()
 add_example(pipeline pipeline/kernels.h pipeline/main.c)
 
 add_example(two_devices heat/kernels.h two_devices/main.c heat/plate.c heat/slab.c)
+
+include(RawDrivers.cmake)
+add_subdirectory(tutorial)
+add_subdirectory(recipes)

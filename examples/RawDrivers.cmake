@@ -1,0 +1,37 @@
+# For examples that call a driver themselves. For each of ${raw_backends}, the target raw_<backend> links it.
+set(raw_backends "")
+
+find_library(INTEROP_LIBOPENCL NAMES OpenCL libOpenCL.so.1)
+if(INTEROP_HAS_OPENCL AND INTEROP_LIBOPENCL)
+  list(APPEND raw_backends opencl)
+  add_library(raw_opencl INTERFACE)
+  target_include_directories(raw_opencl SYSTEM INTERFACE ${INTEROP_OPENCL_INCLUDE_DIR})
+  target_link_libraries(raw_opencl INTERFACE ${INTEROP_LIBOPENCL})
+  set(can_link_opencl 1)
+else()
+  message(STATUS "libinterop: skipping the OpenCL tutorial and recipes; install ocl-icd-opencl-dev to build them")
+endif()
+
+if(INTEROP_HAS_CUDA)
+  list(APPEND raw_backends cuda)
+  add_library(raw_cuda INTERFACE)
+  target_include_directories(raw_cuda SYSTEM INTERFACE ${INTEROP_CUDA_INCLUDE_DIR})
+  find_library(INTEROP_LIBCUDA libcuda.so.1)
+  find_library(INTEROP_LIBNVRTC NAMES nvrtc libnvrtc.so.13 libnvrtc.so.12 NAMES_PER_DIR
+               HINTS ${INTEROP_CUDA_INCLUDE_DIR}/.. PATH_SUFFIXES lib64 lib)
+  if(INTEROP_LIBCUDA AND INTEROP_LIBNVRTC)
+    target_link_libraries(raw_cuda INTERFACE ${INTEROP_LIBCUDA} ${INTEROP_LIBNVRTC})
+    set(can_link_cuda 1)
+  else()
+    # The test doubles stand in, if the tests go on to define them.
+    target_link_libraries(raw_cuda INTERFACE $<TARGET_NAME_IF_EXISTS:cuda_driver> -l:libnvrtc.so.13)
+    set(can_link_cuda $<TARGET_EXISTS:cuda_driver>)
+  endif()
+endif()
+
+# add_raw_example(<target> <backend> <source>...)
+function(add_raw_example target backend)
+  add_executable(${target} ${ARGN})
+  target_link_libraries(${target} PRIVATE raw_${backend})
+  set_target_properties(${target} PROPERTIES EXCLUDE_FROM_ALL $<NOT:${can_link_${backend}}>)
+endfunction()

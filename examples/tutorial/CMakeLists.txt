@@ -1,0 +1,16 @@
+# Each step is compiled once, and linked with the OpenCL form of the plain program and with the CUDA form.
+include_directories(..)
+set(steps 0_plain 1_borrow 2_native 3_move 4_regions)
+foreach(name ${steps} image job)
+  add_library(tutorial_${name} OBJECT EXCLUDE_FROM_ALL ${name}.c)
+  target_link_libraries(tutorial_${name} PRIVATE interop::interop)
+endforeach()
+
+foreach(backend IN LISTS raw_backends)
+  add_library(tutorial_${backend} STATIC EXCLUDE_FROM_ALL ${backend}/plain.c ${backend}/native.c)
+  target_link_libraries(tutorial_${backend} PRIVATE tutorial_image tutorial_job interop::experimental raw_${backend})
+  foreach(step IN LISTS steps)
+    add_raw_example(${backend}_${step} ${backend} $<TARGET_OBJECTS:tutorial_${step}>)
+    target_link_libraries(${backend}_${step} PRIVATE tutorial_${backend})
+  endforeach()
+endforeach()
