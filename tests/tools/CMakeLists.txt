@@ -26,7 +26,7 @@ if(INTEROP_SANITIZE)
   list(APPEND environment OCL_ICD_VENDORS=pocl.icd)
 endif()
 
-set(names bench check examples info trace trace_file)
+set(names bench check examples info links trace trace_file tutorial)
 # It links programs of its own, which would lack the sanitizers' libraries.
 if(NOT INTEROP_SANITIZE)
   list(APPEND names pages)
@@ -36,3 +36,9 @@ foreach(name IN LISTS names)
                    ENVIRONMENT ${environment})
 endforeach()
 set_tests_properties(tools_info tools_trace tools_trace_file PROPERTIES LABELS sanitize)
+
+add_test(NAME tutorial_on_gpu
+         COMMAND sh -c [[nvidia-smi -L 2>&1 || { echo "skipped: no NVIDIA GPU"; exit 77; }; exec "$0" -B "$1" -v]]
+                 ${Python3_EXECUTABLE} ${CMAKE_CURRENT_SOURCE_DIR}/test_tutorial.py)
+set_tests_properties(tutorial_on_gpu PROPERTIES ENVIRONMENT BUILD_DIR=${PROJECT_BINARY_DIR} LABELS gpu
+                                                SKIP_RETURN_CODE 77 TIMEOUT 600)
