@@ -172,8 +172,9 @@ struct module {
   size_t place_count;
   void **natives;
   bool owned;
-  char *log;   /* from malloc, or NULL; the core frees it, also after a failed build */
-  void *state; /* the backend's; starts as NULL */
+  char *log;                  /* from malloc, or NULL; the core frees it, also after a failed build */
+  void *state;                /* the backend's; starts as NULL */
+  atomic_bool may_be_running; /* at its end; only where `unloads_in_flight` */
 };
 
 struct parameter {
@@ -246,7 +247,7 @@ struct backend {
   bool chooses_groups;         /* launch takes an all-zero group */
   bool local_is_implicit;      /* local arguments may come without parameters */
   bool has_pool;               /* the driver reuses freed memory, so the core needn't; needs memory_trim */
-  bool unloading_waits;        /* module_destroy waits for the device itself */
+  bool unloads_in_flight;      /* module_destroy takes a module that `may_be_running` */
   bool memory_is_handle;       /* rather than an address; needs memory_slice and slice_destroy */
 
   /* Loads the driver and lists its devices, each platform's together, in memory that is never freed. Called once.

@@ -14,7 +14,7 @@ enum interop_buffer_flags {
   INTEROP_BUFFER_PINNED_HOST = 1, /**< Page-locked host memory that the device reaches directly. */
   INTEROP_BUFFER_MANAGED = 2,     /**< Memory that the driver moves between host and device on demand. */
   INTEROP_BUFFER_SHAREABLE = 4,   /**< CUDA and OpenCL on one GPU use it with no copy. Elsewhere it is ordinary. */
-  INTEROP_BUFFER_POINTER = 8      /**< On OpenCL it has an address, not a cl_mem. Elsewhere it is ordinary. Since 1.1. */
+  INTEROP_BUFFER_POINTER = 8 /**< On OpenCL it has an address, not a cl_mem. Elsewhere it is ordinary. Since 1.1. */
 };
 
 /** Allocates `count` elements on the queue's device, with undefined contents. `count` may be 0.
@@ -61,9 +61,9 @@ interop_buffer *interop_buffer_retain(interop_buffer *buffer);
 /** Drops a reference. Accepts NULL. Commands already submitted are unaffected.
  *
  *  Memory the library owns is freed after its last use, with no wait unless that ends a context. The last release of
- *  borrowed memory waits for its commands to reach the driver and for migrated contents to come home, and orders the
- *  queue it was wrapped on after its uses on other queues. If the contents can't come home, that fails the queue that
- * last wrote them. */
+ *  borrowed, exported or imported memory waits for its commands to reach the driver and for migrated contents to come
+ * home, and orders the queue it was wrapped on after its uses on other queues. If the contents can't come home, that
+ * fails the queue that last wrote them. */
 void interop_buffer_release(interop_buffer *buffer);
 
 /** The buffer's size in bytes; 0 for NULL. */

@@ -70,7 +70,7 @@ interop_semaphore *interop_semaphore_retain(interop_semaphore *semaphore);
 void interop_semaphore_release(interop_semaphore *semaphore);
 
 /** Hands buffers to the other side: brings their newest contents into the shared memory, and signals the semaphore
- *  after the queue's earlier work. The host doesn't wait. `value` is a timeline's new number, and otherwise 0.
+ *  after the queue's earlier work. The host doesn't wait. `value` is a timeline's new number, and otherwise must be 0.
  *
  *  The access of each buffer is what the other side will do with it, so the signal also follows the uses on other
  *  queues that conflict with that. A buffer must be exported, imported or wrapped. A failed queue skips its signals.

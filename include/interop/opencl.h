@@ -70,8 +70,8 @@ interop_status interop_opencl_buffer_get_native(interop_buffer *buffer, interop_
 interop_status interop_opencl_buffer_make_from_native(interop_queue *queue, cl_mem native, uint32_t access,
                                                       interop_ownership ownership, interop_buffer **buffer);
 
-/** Wraps `size` plain bytes of shared virtual memory (SVM) or of Intel's unified shared memory (USM), which is what SYCL
- *  and OpenMP hand out. Contents and `access` are as above, and coarse-grained SVM must not be mapped. Since 1.1.
+/** Wraps `size` plain bytes of shared virtual memory (SVM) or of Intel's unified shared memory (USM), which is what
+ * SYCL and OpenMP hand out. Contents and `access` are as above, and coarse-grained SVM must not be mapped. Since 1.1.
  *
  *  OpenCL doesn't count references to a pointer, so free borrowed memory only after the buffer's last release and its
  *  work. INTEROP_TRANSFER needs the start of an allocation. Returns INTEROP_ERROR_CONTEXT_MISMATCH wherever the driver
@@ -84,6 +84,9 @@ interop_status interop_opencl_buffer_make_from_pointer(interop_queue *queue, voi
  *  lends the address of its first byte. Any other buffer gives INTEROP_ERROR_UNSUPPORTED. Since 1.1. */
 interop_status interop_opencl_buffer_get_pointer(interop_buffer *buffer, interop_queue *queue, uint32_t access,
                                                  void **pointer);
+
+/** Whether the buffer has an address on the queue's device, and so no cl_mem; false for NULL. Not a use. Since 1.1. */
+bool interop_opencl_buffer_has_pointer(const interop_buffer *buffer, const interop_queue *queue);
 
 /** Lends the program's handle. */
 interop_status interop_opencl_program_get_native(interop_program *program, cl_program *native);

@@ -80,3 +80,7 @@ interop_status interop_opencl_buffer_make_from_pointer(interop_queue *queue, voi
                                                        interop_buffer **buffer) {
   return PUBLIC_CALL(make_from_pointer(queue, pointer, size, access, ownership, buffer));
 }
+
+bool interop_opencl_buffer_has_pointer(const interop_buffer *buffer, const interop_queue *queue) {
+  return buffer_has_pointer_on(buffer, queue);
+}

@@ -99,6 +99,7 @@
     <elf-symbol name='interop_level_zero_queue_make_from_native' version='INTEROP_1.0' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='interop_opencl_buffer_get_native' version='INTEROP_1.0' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='interop_opencl_buffer_get_pointer' version='INTEROP_1.1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='interop_opencl_buffer_has_pointer' version='INTEROP_1.1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='interop_opencl_buffer_make_from_native' version='INTEROP_1.0' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='interop_opencl_buffer_make_from_pointer' version='INTEROP_1.1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='interop_opencl_context_get_native' version='INTEROP_1.0' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
@@ -519,6 +520,9 @@
         <var-decl name='has_pool' type-id='c894953d' visibility='default'/>
       </data-member>
       <data-member access='public' layout-offset-in-bits='80'>
+        <var-decl name='unloads_in_flight' type-id='c894953d' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='88'>
         <var-decl name='memory_is_handle' type-id='c894953d' visibility='default'/>
       </data-member>
       <data-member access='public' layout-offset-in-bits='128'>
@@ -747,7 +751,7 @@
         <var-decl name='release' type-id='365171d0' visibility='default'/>
       </data-member>
     </class-decl>
-    <class-decl name='function' size-in-bits='960' is-struct='yes' visibility='default' id='059e6231'>
+    <class-decl name='function' size-in-bits='1024' is-struct='yes' visibility='default' id='059e6231'>
       <data-member access='public' layout-offset-in-bits='0'>
         <var-decl name='module' type-id='efc8cc9a' visibility='default'/>
       </data-member>
@@ -761,30 +765,33 @@
         <var-decl name='owned' type-id='c894953d' visibility='default'/>
       </data-member>
       <data-member access='public' layout-offset-in-bits='256'>
-        <var-decl name='handle_lock' type-id='ba348bb8' visibility='default'/>
+        <var-decl name='state' type-id='eaa32e2f' visibility='default'/>
       </data-member>
       <data-member access='public' layout-offset-in-bits='320'>
-        <var-decl name='described' type-id='c894953d' visibility='default'/>
+        <var-decl name='handle_lock' type-id='ba348bb8' visibility='default'/>
       </data-member>
       <data-member access='public' layout-offset-in-bits='384'>
-        <var-decl name='parameter_count' type-id='b59d7dce' visibility='default'/>
+        <var-decl name='described' type-id='c894953d' visibility='default'/>
       </data-member>
       <data-member access='public' layout-offset-in-bits='448'>
-        <var-decl name='parameters' type-id='1fa4ee4e' visibility='default'/>
+        <var-decl name='parameter_count' type-id='b59d7dce' visibility='default'/>
       </data-member>
       <data-member access='public' layout-offset-in-bits='512'>
-        <var-decl name='max_group_size' type-id='b59d7dce' visibility='default'/>
+        <var-decl name='parameters' type-id='1fa4ee4e' visibility='default'/>
       </data-member>
       <data-member access='public' layout-offset-in-bits='576'>
+        <var-decl name='max_group_size' type-id='b59d7dce' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='640'>
         <var-decl name='required_group' type-id='3160e158' visibility='default'/>
       </data-member>
-      <data-member access='public' layout-offset-in-bits='768'>
+      <data-member access='public' layout-offset-in-bits='832'>
         <var-decl name='static_local_size' type-id='b59d7dce' visibility='default'/>
       </data-member>
-      <data-member access='public' layout-offset-in-bits='832'>
+      <data-member access='public' layout-offset-in-bits='896'>
         <var-decl name='packed_size' type-id='b59d7dce' visibility='default'/>
       </data-member>
-      <data-member access='public' layout-offset-in-bits='896'>
+      <data-member access='public' layout-offset-in-bits='960'>
         <var-decl name='awaits_predecessor' type-id='c894953d' visibility='default'/>
       </data-member>
     </class-decl>
@@ -827,7 +834,7 @@
         <var-decl name='device_uuid' type-id='fa9986a5' visibility='default'/>
       </data-member>
     </class-decl>
-    <class-decl name='interop_semaphore' size-in-bits='3520' is-struct='yes' visibility='default' id='916c68b3'>
+    <class-decl name='interop_semaphore' size-in-bits='3648' is-struct='yes' visibility='default' id='916c68b3'>
       <data-member access='public' layout-offset-in-bits='0'>
         <var-decl name='lifetime' type-id='f110bc16' visibility='default'/>
       </data-member>
@@ -837,10 +844,10 @@
       <data-member access='public' layout-offset-in-bits='448'>
         <var-decl name='launchers' type-id='c91058ae' visibility='default'/>
       </data-member>
-      <data-member access='public' layout-offset-in-bits='2368'>
+      <data-member access='public' layout-offset-in-bits='2496'>
         <var-decl name='release' type-id='f9eae542' visibility='default'/>
       </data-member>
-      <data-member access='public' layout-offset-in-bits='3264'>
+      <data-member access='public' layout-offset-in-bits='3392'>
         <var-decl name='claim' type-id='2e407fb3' visibility='default'/>
       </data-member>
     </class-decl>
@@ -879,11 +886,14 @@
         <var-decl name='follows_launch' type-id='c894953d' visibility='default'/>
       </data-member>
     </class-decl>
-    <class-decl name='launchers' size-in-bits='1920' is-struct='yes' visibility='default' id='c91058ae'>
-      <data-member access='public' layout-offset-in-bits='1024'>
+    <class-decl name='launchers' size-in-bits='2048' is-struct='yes' visibility='default' id='c91058ae'>
+      <data-member access='public' layout-offset-in-bits='1088'>
+        <var-decl name='borrowers_left' type-id='b59d7dce' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='1152'>
         <var-decl name='lock' type-id='da3713da' visibility='default'/>
       </data-member>
-      <data-member access='public' layout-offset-in-bits='1472'>
+      <data-member access='public' layout-offset-in-bits='1600'>
         <var-decl name='queues' type-id='b1f4e5c2' visibility='default'/>
       </data-member>
     </class-decl>
@@ -981,7 +991,7 @@
         <var-decl name='backing' type-id='eaa32e2f' visibility='default'/>
       </data-member>
     </class-decl>
-    <class-decl name='module' size-in-bits='384' is-struct='yes' visibility='default' id='29476915'>
+    <class-decl name='module' size-in-bits='448' is-struct='yes' visibility='default' id='29476915'>
       <data-member access='public' layout-offset-in-bits='0'>
         <var-decl name='places' type-id='ff3206e2' visibility='default'/>
       </data-member>
@@ -2450,6 +2460,9 @@
       <parameter type-id='8f92235e'/>
       <parameter type-id='8a817f5f'/>
       <return type-id='97ea7804'/>
+    </function-decl>
+    <function-decl name='interop_opencl_buffer_has_pointer' mangled-name='interop_opencl_buffer_has_pointer' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='interop_opencl_buffer_has_pointer@@INTEROP_1.1'>
+      <return type-id='c894953d'/>
     </function-decl>
   </abi-instr>
 </abi-corpus>

@@ -234,6 +234,8 @@ TEST(opencl_pointers, and_handles_are_not_given_for_each_other) {
   REFUSED(UNSUPPORTED, "get_pointer", interop_opencl_buffer_get_native(x, queue, WRITE_ANEW, &handle, NULL));
   REFUSED(UNSUPPORTED, "INTEROP_BUFFER_POINTER", interop_opencl_buffer_get_pointer(plain, queue, WRITE_ANEW, &pointer));
   INVALID("pointer", interop_opencl_buffer_get_pointer(x, queue, INTEROP_READ, NULL));
+  CHECK(interop_opencl_buffer_has_pointer(x, queue) && !interop_opencl_buffer_has_pointer(plain, queue));
+  CHECK(!interop_opencl_buffer_has_pointer(NULL, queue) && !interop_opencl_buffer_has_pointer(x, NULL));
   CHECK(!handle && !pointer && !pointer_of(empty, queue, INTEROP_READ));
   ASSERT_FILLED(queue, x, mixed(2, 3));
 }

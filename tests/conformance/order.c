@@ -204,3 +204,21 @@ TEST(order, a_write_follows_two_queues_that_have_long_taken_turns_to_read) {
     ASSERT_FILLED(readers[slow], sums[slow], 2);
   }
 }
+
+/* Making room for the read forgets the released queues, while the write is about to wait for them. */
+TEST(order, a_command_that_writes_and_reads_one_buffer_follows_readers_that_are_gone) {
+  OWNED(queue) queue = test_queue();
+  OWNED(buffer) x = test_buffer(queue, (size_t)2 * WORDS, 1);
+  OWNED(buffer) to = test_view(x, 0, BYTES);
+  OWNED(buffer) from = test_view(x, BYTES, BYTES);
+  ASSERT_OK(interop_queue_wait(queue));
+  for (size_t i = 0; i < 2; i++) {
+    OWNED(queue) reader = test_queue();
+    ASSERT_OK(submit(interop_queue_native_command, reader, count_run, &(atomic_int){0}, x, INTEROP_READ));
+  }
+  usleep(20000); /* for their work to finish without the library learning of it */
+  struct gate *gate = gate_close(queue, NULL);
+  copy_all(queue, to, from);
+  gate_open(gate);
+  ASSERT_FILLED(queue, x, 1);
+}

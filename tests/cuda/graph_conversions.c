@@ -499,3 +499,36 @@ Test(graph_conversions, releasing_a_transferred_graph_does_not_wait_for_the_back
   gate_open(gate);
   ASSERT_FILLED(queue, target, 1 + ADDED);
 }
+
+/* The whole buffer gets a copy on the device later, which the region would otherwise move to. */
+Test(graph_conversions, a_regions_get_native_brings_its_contents_to_where_the_users_nodes_have_it) {
+  enum { LENT, CAPTURED, REPLAYED_IN_CAPTURE };
+  make_objects();
+  interop_queue *elsewhere = test_queue_elsewhere();
+  for (int way = LENT; way <= REPLAYED_IN_CAPTURE; way++) {
+    interop_buffer *whole = test_buffer(elsewhere, (size_t)2 * COUNT, 0);
+    interop_buffer *region = test_region(whole, 0, SIZE);
+    interop_graph *graph = NULL;
+    CUgraph native = NULL, lent = NULL;
+    ASSERT_OK(interop_queue_begin_recording(queue));
+    ASSERT_OK(test_launch(queue, mix_in, region, 2));
+    ASSERT_OK(interop_queue_end_recording(queue, &graph));
+    ASSERT_OK(test_launch(queue, mix_in, region, 0));
+    ASSERT_OK(interop_queue_wait(queue));
+    if (way != LENT) {
+      CU(cuStreamBeginCapture(stream_of(queue), CU_STREAM_CAPTURE_MODE_THREAD_LOCAL));
+      ASSERT_OK(way == CAPTURED ? test_launch(queue, mix_in, region, 2) : interop_queue_replay(queue, graph));
+      CU(cuStreamEndCapture(stream_of(queue), &native));
+    }
+    ASSERT_OK(test_launch(queue, mix_in, whole, 1));
+    if (way == LENT) ASSERT_OK(interop_cuda_graph_get_native(graph, &lent));
+    if (way == LENT) CU(cuGraphClone(&native, lent));
+    (void)address_of(region, queue, INTEROP_READ_WRITE);
+    launch_raw(native, stream_of(queue), 1);
+    ASSERT_FILLED(queue, region, mixed(1, 2));
+    interop_graph_release(graph);
+    interop_buffer_release(region);
+    interop_buffer_release(whole);
+  }
+  interop_queue_release(elsewhere);
+}

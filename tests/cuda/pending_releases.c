@@ -235,6 +235,13 @@ Test(pending_releases, a_kernel_that_many_wrappers_launch_costs_no_event_and_sti
   const size_t records = fake ? fake->calls("cuEventRecord") : 0;
   for (int i = 0; i < 10; i++) launch_wrapped(stream, kernel, words);
   if (fake) CHECK_EQUAL(fake->calls("cuEventRecord"), records);
+  const size_t modules = fake ? fake->live(CUDA_DOUBLE_MODULE) : 0;
+  struct hold *hold = hold_stream(stream);
+  launch_wrapped(stream, kernel, words);
   interop_kernel_release(kernel);
-  ASSERT_RAW_FILLED(stream, words, LAUNCHES);
+  let_go(hold);
+  interop_program *next = test_program(test_context());
+  if (fake) CHECK_EQUAL(fake->live(CUDA_DOUBLE_MODULE), modules); /* its load has unloaded the other */
+  interop_program_release(next);
+  ASSERT_RAW_FILLED(stream, words, LAUNCHES + 1);
 }

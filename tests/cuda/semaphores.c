@@ -404,3 +404,26 @@ Test(semaphores, give_an_error_after_a_reset_and_can_be_released) {
   pair_free(pair);
   interop_queue_release(fresh);
 }
+
+Test(semaphores, a_wait_does_not_hold_up_a_write_that_follows_the_work_before_it) {
+  interop_queue *reader = test_queue(), *writer = test_queue();
+  const struct pair never = pair_new(reader, INTEROP_SEMAPHORE_TIMELINE);
+  interop_buffer *table = test_buffer(writer, COUNT, 1), *copy = test_buffer(reader, COUNT, 0);
+  for (uint64_t round = 1; round <= 2; round++) {
+    struct gate *gate = round == 2 ? gate_close(reader, NULL) : NULL;
+    for (int i = 0; i < 200; i++) ASSERT_OK(interop_queue_copy(reader, copy, 0, table, 0, SIZE));
+    ASSERT_OK(interop_queue_wait_semaphore(reader, never.semaphore, round, 0, NULL));
+    if (gate) gate_open(gate);
+    ASSERT_OK(interop_queue_flush(reader));
+    test_fill(writer, table, 2);
+    ASSERT_FILLED(writer, table, 2);
+    fake->signal_semaphore(never.vulkan, round);
+    ASSERT_FILLED(reader, copy, (uint32_t)round);
+  }
+  ASSERT_ERROR(INVALID_ARGUMENT, "value", interop_queue_signal_semaphore(reader, NULL, 3, 0, NULL));
+  pair_free(never);
+  interop_buffer_release(copy);
+  interop_buffer_release(table);
+  interop_queue_release(writer);
+  interop_queue_release(reader);
+}

@@ -166,6 +166,7 @@ static void empty_place(const struct place *place) {
 void cuda_context_destroy(struct place *places, size_t count, bool owned) {
   for (size_t i = 0; i < count; i++) {
     struct cuda_place *state = places[i].state;
+    cuda_unload_retired(&places[i]);
     empty_place(&places[i]);
     if (owned && state->is_primary) cu.DevicePrimaryCtxRelease(cuda_device_of(&places[i])->ordinal);
     if (owned && !state->is_primary) cu.CtxDestroy(places[i].native);

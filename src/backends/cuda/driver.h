@@ -94,9 +94,10 @@ struct cuda_device {
 /* A place's `state`. */
 struct cuda_place {
   bool is_primary;
-  _Atomic(CUstream) service;            /* allocates and frees for callers that have no stream */
-  struct lock lock;                     /* guards the rest; nothing is called under it */
-  struct cuda_marker *spare_markers[2]; /* without and with timing */
+  _Atomic(CUstream) service;                        /* allocates and frees for callers that have no stream */
+  _Atomic(struct retired_module *) retired_modules; /* unload.c's */
+  struct lock lock;                                 /* guards the rest; nothing is called under it */
+  struct cuda_marker *spare_markers[2];             /* without and with timing */
   size_t spare_count;
 };
 
@@ -220,6 +221,8 @@ interop_status cuda_compile(const struct source *source, struct cuda_device *dev
 interop_status cuda_check_image(const void *code, size_t size, const void **image);
 interop_status cuda_module_build(struct module *module, const struct source *source);
 void cuda_module_destroy(struct module *module);
+void cuda_unload(const struct place *place, CUmodule native, bool may_be_running);
+void cuda_unload_retired(const struct place *place);
 interop_status cuda_module_get_binary(const struct module *module, size_t index, void **bytes, size_t *size);
 interop_status cuda_source_check(const struct source *source);
 interop_status cuda_function_create(struct function *function, const char *name);

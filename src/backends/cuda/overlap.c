@@ -24,6 +24,15 @@ static bool waits_first(const char *body) {
   return false;
 }
 
+/* The instruction, and not a part of a name. */
+static bool has_call(const char *text, size_t size) {
+  static const char call[] = "call";
+  for (const char *at = text + 1, *end = text + size; (at = memmem(at, (size_t)(end - at), call, sizeof call - 1));
+       at++)
+    if (strchr(TEXT_SPACES "{;", at[-1]) && strchr(TEXT_SPACES ".(", at[sizeof call - 1])) return true;
+  return false;
+}
+
 void overlap_list_kernels(char *ptx) {
   /* The assembler takes such a load for one of a constant, and may move it ahead of the wait. */
   static const char entry[] = "\n.visible .entry ", early_load[] = ".nc.";
@@ -34,8 +43,8 @@ void overlap_list_kernels(char *ptx) {
     next = strstr(name, entry);
     const size_t size = next ? (size_t)(next - name) : strlen(name), length = strcspn(name, "(" TEXT_SPACES);
     const char *body = memchr(name, '{', size);
-    const bool loads_early = any_loads_early && (memmem(name, size, early_load, sizeof early_load - 1) ||
-                                                 memmem(name, size, "call", strlen("call")));
+    const bool loads_early =
+        any_loads_early && (memmem(name, size, early_load, sizeof early_load - 1) || has_call(name, size));
     if (!body || loads_early || !waits_first(body + 1)) continue;
     list = (char *)memmove(list, name, length) + length;
     *list++ = ' ';

@@ -17,6 +17,7 @@ static interop_status load(const struct place *place, const void *image, void **
   char log[JIT_LOG_SIZE] = "";
   CUjit_option options[] = {CU_JIT_ERROR_LOG_BUFFER, CU_JIT_ERROR_LOG_BUFFER_SIZE_BYTES};
   void *values[] = {log, cuda_pointer(sizeof log - 1)};
+  cuda_unload_retired(place);
   CUmodule module;
   const CUresult code = cu.ModuleLoadDataEx(&module, image, 2, options, values);
   const interop_status status = cuda_check("cuModuleLoadDataEx", code);
@@ -84,11 +85,8 @@ void cuda_module_destroy(struct module *module) {
     module->state = image->next;
     kernel_names_free(image->names);
   }
-  for (size_t i = 0; module->owned && i < module->place_count; i++) {
-    if (!module->natives[i]) continue;
-    CUDA_SCOPE(&module->places[i], true);
-    if (scope.result == CUDA_SUCCESS) cu.ModuleUnload(module->natives[i]);
-  }
+  for (size_t i = 0; module->owned && i < module->place_count; i++)
+    if (module->natives[i]) cuda_unload(&module->places[i], module->natives[i], module->may_be_running);
 }
 
 interop_status cuda_module_get_binary(const struct module *module, size_t index, void **bytes, size_t *size) {

@@ -38,6 +38,8 @@ interop_status opencl_fail(const char *call, cl_int code) {
                CODE(EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST, DRIVER),
                CODE(INVALID_VALUE, DRIVER),
                CODE(INVALID_OPERATION, DRIVER),
+               CODE(INVALID_PROPERTY, DRIVER),
+               CODE(INVALID_KERNEL_ARGS, DRIVER),
                CODE(BUILD_PROGRAM_FAILURE, BUILD),
                CODE(INVALID_BINARY, BUILD),
                CODE(INVALID_BUILD_OPTIONS, BUILD),

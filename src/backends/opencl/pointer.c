@@ -77,10 +77,15 @@ static interop_status try_migration(struct place *place, const struct memory *me
   struct stream stream = {.place = place};
   const void *address = memory->native;
   TRY(opencl_stream_create(&stream));
-  const cl_int code = cl.EnqueueSVMMigrateMem(stream.native, 1, &address, &memory->size, 0, 0, NULL, NULL);
-  const interop_status status = code == CL_INVALID_OPERATION ? refuse_stranger(place)
-                                : code != CL_SUCCESS         ? opencl_fail("clEnqueueSVMMigrateMem", code)
-                                                             : opencl_stream_finish(&stream);
+  interop_status status = INTEROP_OK;
+  for (size_t i = 0; i < 2 && status == INTEROP_OK; i++) {
+    const size_t size = i == 0 ? 1 : memory->size;
+    const cl_int code = cl.EnqueueSVMMigrateMem(stream.native, 1, &address, &size, 0, 0, NULL, NULL);
+    status = code != CL_INVALID_OPERATION ? opencl_check("clEnqueueSVMMigrateMem", code)
+             : i == 0                     ? refuse_stranger(place)
+                                          : refuse_size(size);
+  }
+  (void)cl.Finish(stream.native);
   opencl_stream_destroy(&stream);
   return status;
 }

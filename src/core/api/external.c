@@ -19,6 +19,10 @@ static interop_status export(interop_buffer *buffer, interop_external_memory *me
   REQUIRE_NOT_NULL(memory);
   struct storage *storage = buffer->storage;
   const struct name name = name_in_brackets(storage, buffer);
+  REQUIRE(!storage->adopted,
+          "the buffer%s is imported or wrapped, and only memory that the library allocated with "
+          "INTEROP_BUFFER_SHAREABLE can be exported",
+          name.text);
   REQUIRE(storage->flags == INTEROP_BUFFER_SHAREABLE, "the buffer%s wasn't created with INTEROP_BUFFER_SHAREABLE",
           name.text);
   REQUIRE(buffer->size > 0, "the buffer%s is empty, so it has no memory to export", name.text);
@@ -94,6 +98,7 @@ static interop_status hand_over(interop_queue *queue, enum command_kind kind, in
   REQUIRE(count <= INTEROP_MAX_ARGS, "count is %zu, past the limit of %u buffers", count, INTEROP_MAX_ARGS);
   if (!buffers) TRY(require_none("buffers", count));
   for (size_t i = 0; buffers && i < count; i++) TRY(check_buffer(&buffers[i], i));
+  REQUIRE(semaphore || value == 0, "value isn't 0, but semaphore is NULL");
   if (semaphore) {
     const struct place *place = semaphore->import.place;
     TRY(require_backend("semaphore", place->backend->id, queue_backend(queue)->id));

@@ -154,13 +154,26 @@ interop_status interop_queue_end_recording(interop_queue *queue, interop_graph *
   return PUBLIC_CALL(end_recording(queue, graph));
 }
 
-/* The user's nodes have a region's address from get_native, so its contents must go there and nowhere else. */
-static interop_status check_address(const struct use *use) {
-  for (const struct holding *each = use->buffer->scope->holdings; each; each = each->next)
-    REQUIRE(!each->is_pinned || &each->window->replica == use->replica ||
-                !replica_is_in(&each->window->replica, use->replica->place),
-            "buffers[%zu]%s is a region with memory of its own on the device, and overlaps another of the buffers",
-            use->position, name_in_brackets(use->storage, use->buffer).text);
+static interop_status pin_region(const struct use *use, struct window **replaced) {
+  struct scope *region = use->buffer->scope;
+  for (const struct holding *each = region->holdings; each; each = each->next)
+    REQUIRE(
+        !each->is_pinned || &each->window->replica == use->replica ||
+            !replica_is_in(&each->window->replica, use->replica->place),
+        "a region%s has given out an address of its own on the device, but in this graph it overlaps another buffer",
+        name_in_brackets(use->storage, use->buffer).text);
+  return replica_is_window(use->replica) ? region_hold(region, window_of(use->replica), true, replaced) : INTEROP_OK;
+}
+
+/* For a graph that the user has nodes of: a region's get_native must bring its contents to where those have it. */
+static interop_status pin_regions(const interop_graph *graph) {
+  for (const struct command *command = graph->commands.first; command; command = command->next) {
+    FOR_EACH_USE(use, &command->plan) {
+      struct window *replaced = NULL;
+      if (use->buffer->is_in_region) TRY(UNDER_LOCK(&use->storage->lock, pin_region(use, &replaced)));
+      object_release(replaced);
+    }
+  }
   return INTEROP_OK;
 }
 
@@ -172,9 +185,7 @@ static interop_status declare(struct place *place, struct command *command, stru
   TRY(recording_keep(&parts->commands, command, plan));
   if (!(parts->made = new_graph(place, parts->commands))) return FAIL_NO_MEMORY();
   TRY(graph_summarize(parts->made, &parts->placed, &parts->placed_count));
-  for (const struct use *use = parts->placed; use != parts->placed + parts->placed_count; use++)
-    TRY(UNDER_LOCK(&use->storage->lock, check_address(use)));
-  return INTEROP_OK;
+  return pin_regions(parts->made);
 }
 
 interop_status graph_adopt(struct place *place, void *native, size_t count, const interop_arg *buffers,
@@ -204,6 +215,7 @@ interop_status graph_lend(interop_graph *graph, interop_backend backend, void **
   if (!graph->native)
     return FAIL(INTEROP_ERROR_UNSUPPORTED, "the graph is a list of commands, as one is that is empty, or was recorded "
                                            "on the legacy stream or with INTEROP_DISABLE=graphs");
+  TRY(pin_regions(graph));
   *native = graph->native;
   return INTEROP_OK;
 }
@@ -214,7 +226,9 @@ static interop_status replay(interop_queue *queue, interop_graph *graph) {
   TRY(require_backend("graph", graph->place->backend->id, queue_backend(queue)->id));
   TRY(place_check(graph->place));
   if (!places_share_programs(graph->place, queue->stream.place))
-    return FAIL(INTEROP_ERROR_CONTEXT_MISMATCH, "graph was recorded on another context or device than the queue's");
+    return FAIL(INTEROP_ERROR_CONTEXT_MISMATCH,
+                "graph was recorded or wrapped on another context or device than the queue's");
+  if (graph->window_count > 0 && queue_is_capturing(queue)) TRY(pin_regions(graph));
   const interop_status status =
       command_submit(queue, &(struct command){.kind = COMMAND_REPLAY, .args = no_args, .graph = graph});
   struct failure *failure = error_set_aside(status);

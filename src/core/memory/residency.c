@@ -59,8 +59,9 @@ static interop_status check_memory(const struct replica *replica) {
 }
 
 interop_status residency_check_places(struct storage *storage, const struct footprint *bytes,
-                                      const struct replica *replica) {
+                                      const struct replica *replica, bool needs_contents) {
   TRY(check_memory(replica));
+  if (!needs_contents && QUIETLY(check_memory(&storage->home)) == INTEROP_OK) return INTEROP_OK;
   FOR_EACH_EXTENT(each, storage, bytes) {
     if (extent_is_stale_in(each, replica)) TRY(check_memory(each->written));
   }

@@ -37,9 +37,10 @@ static inline void extent_note_written(struct extent *extent, struct replica *re
 }
 
 bool residency_is_stale(struct storage *storage, const struct footprint *bytes, const struct replica *replica);
-/* Fails if a lost place has taken the contents that the replica lacks, or the replica's own memory. */
+/* Fails if a lost place has taken the contents that the replica lacks, or the replica's own memory. Contents that
+ * aren't needed count only if the home has gone too. */
 interop_status residency_check_places(struct storage *storage, const struct footprint *bytes,
-                                      const struct replica *replica);
+                                      const struct replica *replica, bool needs_contents);
 
 /* What a write does to earlier contents. */
 enum overwrite {

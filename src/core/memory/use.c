@@ -127,8 +127,8 @@ static interop_status place_regions(struct use *first, const struct group *group
   if (!*replica && place && !storage_find_replica(storage, place) && placement_add_mapping(storage, place))
     *replica = find_replica(group);
   if (!*replica) return add_window(first, group, place, near, replica);
-  if (first->pins && replica_is_window(*replica))
-    return region_hold(first->buffer->scope, window_of(*replica), true, &first->to_release);
+  for (struct use *use = first; use != group->end && replica_is_window(*replica); use++)
+    if (use->pins) TRY(region_hold(use->buffer->scope, window_of(*replica), true, &use->to_release));
   return INTEROP_OK;
 }
 

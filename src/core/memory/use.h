@@ -43,8 +43,7 @@ struct failure *use_find_poison(const struct use *use);
 
 /* Fails if a reset has taken its replica, or contents that it needs. */
 static inline interop_status use_check_places(const struct use *use) {
-  const struct footprint needed = use_needs_contents(use) ? use->bytes : footprint_of((struct range){0, 0});
-  return residency_check_places(use->storage, &needed, use->replica);
+  return residency_check_places(use->storage, &use->bytes, use->replica, use_needs_contents(use));
 }
 
 /* The replica that a region has in the place, or NULL. */

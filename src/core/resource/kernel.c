@@ -9,7 +9,7 @@
 #include <string.h>
 
 /* A queue that a kernel refers to records an event at its release, which is later asked about. That would be a third of
- * the cost of wrapping a stream for each launch. So a kernel that is used like that leaves the waiting to the driver.
+ * the cost of wrapping a stream for each launch. So a kernel that is used like that leaves the waiting to the backend.
  */
 enum { MOST_TRACKED_BORROWERS = 64 };
 
@@ -56,7 +56,8 @@ static void end_kernel(void *object) {
     /* Our handle in a borrowed module must go before the module can, and after its work. */
     for (size_t i = 0; owns_handle && i < launches->count; i++) (void)QUIETLY(point_wait(launches->items[i]));
   }
-  if (frees_nothing(kernel) && point_set_is_issued(launches)) point_set_clear(launches);
+  if (kernel->launchers.outlives_release) program->module.may_be_running = true;
+  if (kernel->launchers.outlives_release && point_set_is_issued(launches)) point_set_clear(launches);
   static const struct release_steps steps = {.next_point = next_launch, .finish = finish_kernel};
   kernel->release.steps = &steps;
   if (launches->count > 0) pending_claim(&kernel->claim, program->context, &kernel->release);
@@ -83,7 +84,7 @@ static interop_status publish(interop_status status, interop_kernel *made, inter
   static const struct parameter unknown[INTEROP_MAX_ARGS] = {[0 ... INTEROP_MAX_ARGS - 1].kinds = PARAMETER_ANY};
   made->parameters = made->function.described ? made->function.parameters : unknown;
   atomic_init(&made->launchers.outlives_release, frees_nothing(made));
-  if (kernel_backend(made)->unloading_waits) made->launchers.borrowers_left = MOST_TRACKED_BORROWERS;
+  if (kernel_backend(made)->unloads_in_flight) made->launchers.borrowers_left = MOST_TRACKED_BORROWERS;
   interop_program_retain(made->program);
   count_up(&made->program->lifetime.weak);
   *kernel = made;

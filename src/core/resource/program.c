@@ -33,9 +33,10 @@ static void end_program(void *object) {
 interop_status program_allocate(interop_context *context, interop_program **program) {
   interop_program *made = calloc(1, sizeof *made + context->place_count * sizeof *made->natives);
   if (!made) return FAIL_NO_MEMORY();
-  *made = (interop_program){.lifetime = LIFETIME_ENDING_IN(end_program),
-                            .context = context,
-                            .module = {context->places, context->place_count, made->natives, false, NULL, NULL}};
+  *made = (interop_program){
+      .lifetime = LIFETIME_ENDING_IN(end_program),
+      .context = context,
+      .module = {.places = context->places, .place_count = context->place_count, .natives = made->natives}};
   context_join(context);
   *program = made;
   return INTEROP_OK;

@@ -53,9 +53,9 @@ static struct failure *wait_for_conflicts(interop_queue *queue, const struct com
   return failure;
 }
 
-static void set_thread_has_stream(interop_queue *queue, bool has_stream) {
+static void give_up_stream(interop_queue *queue) {
   lock_take(&queue->lock);
-  queue_note_backlog(queue, true, has_stream);
+  queue_note_backlog(queue, true, false);
   lock_drop(&queue->lock);
 }
 
@@ -78,7 +78,10 @@ static interop_status move_and_issue(struct attempt *attempt) {
     return status;
   }
   TRY(prepare_overwrites(plan));
-  set_thread_has_stream(attempt->queue, true);
+  lock_take(&attempt->queue->lock);
+  command_checkpoint_before(attempt->queue, attempt->command);
+  queue_note_backlog(attempt->queue, true, true);
+  lock_drop(&attempt->queue->lock);
   return issue_planned(thread_find(), attempt->queue, attempt->command, plan, &attempt->half_done);
 }
 
@@ -87,7 +90,7 @@ static interop_status make_attempt(void *data) {
   struct attempt *attempt = data;
   attempt->status = move_and_issue(attempt);
   if (attempt->status != INTEROP_ERROR_OUT_OF_MEMORY || attempt->half_done) return INTEROP_OK;
-  set_thread_has_stream(attempt->queue, false);
+  give_up_stream(attempt->queue);
   return attempt->status;
 }
 
@@ -132,7 +135,7 @@ static void take_references(const struct command *command) {
 static void drop_references(interop_queue *queue, const struct command *command) {
   const bool has_destroy = command_traits[command->kind].has_callback && command->callback.destroy;
   /* The releases that these make may need a marker of this queue. */
-  if (has_destroy || this_thread.deferred || command->kind == COMMAND_REPLAY) set_thread_has_stream(queue, false);
+  if (has_destroy || this_thread.deferred || command->kind == COMMAND_REPLAY) give_up_stream(queue);
   if (has_destroy) command->callback.destroy(command->callback.closure);
   thread_run_deferred();
   const struct plan *plan = &command->plan;

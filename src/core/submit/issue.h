@@ -8,6 +8,7 @@
 #include "core/device/stream.h"
 #include "core/resource/semaphore.h"
 #include "core/submit/graph.h"
+#include "core/timeline/checkpoint.h"
 
 /* For a callback that has failed or set a message. Frees that, and gives `fenced` if the result is 0. */
 __attribute__((cold)) interop_status issue_conclude_callback(const struct frame *frame, int result,
@@ -97,6 +98,14 @@ static ALWAYS_INLINE interop_status issue_command(struct thread_state *thread, i
 /* With what a plan adds: shared memory changes hands, and the written replicas become the current ones. */
 interop_status issue_planned(struct thread_state *thread, interop_queue *queue, const struct command *command,
                              const struct plan *plan, bool *half_done);
+
+/* A semaphore may not be signalled until another queue has followed the work before the wait, so that work gets its
+ * marker now. Needs the queue's lock. */
+static inline void command_checkpoint_before(interop_queue *queue, const struct command *command) {
+  if (command->kind != COMMAND_AWAIT_SIGNAL || !command->hand_over.semaphore) return;
+  (void)queue_cover(queue);
+  (void)queue_checkpoint_ahead(queue);
+}
 
 /* Refuses a launch now that would be refused when it leaves a backlog or a recording. */
 interop_status issue_check(const interop_queue *queue, const struct command *command);

@@ -66,11 +66,18 @@ static bool leaves_stale(const interop_queue *queue, const struct use *read) {
   return false;
 }
 
-/* Everything is split before anything is listed, as that also makes room for adding the uses. */
+static interop_status make_room(const interop_queue *queue, const struct use *use) {
+  if (replica_is_window(use->replica)) TRY(point_set_reserve(use->replica->uses, queue));
+  if (use_writes(use)) return INTEROP_OK;
+  FOR_EACH_HAZARD(each, use->storage, order_of(use)) TRY(point_set_reserve(&each->reads, queue));
+  return INTEROP_OK;
+}
+
+/* Listing comes last. Making room forgets finished uses, and with them queues that a listed conflict doesn't hold. */
 static interop_status list_conflicts(const interop_queue *queue, struct plan *plan, struct conflicts *list) {
   FOR_EACH_USE(use, plan) TRY(hazards_prepare(use->storage, order_of(use), queue));
+  FOR_EACH_USE(use, plan) TRY(make_room(queue, use));
   FOR_EACH_USE(use, plan) {
-    if (replica_is_window(use->replica)) TRY(point_set_reserve(use->replica->uses, queue));
     use->leaves_stale = !use_writes(use) && leaves_stale(queue, use);
     use->first_conflict = list->count;
     TRY(conflicts_add_for_queue(list, use->storage, order_of(use), queue, use_writes(use), &plan->wants_checkpoint));
@@ -140,6 +147,7 @@ static interop_status make_plan(interop_queue *queue, struct command *command, s
   if (capturing && command_traits[command->kind].hands_over)
     return FAIL(INTEROP_ERROR_UNSUPPORTED, "the stream is being captured, and a %s can't be part of a graph",
                 command_traits[command->kind].name);
+  FOR_EACH_USE(use, plan) use->pins |= capturing; /* for get_native to find where the graph has them */
   TRY(place_buffers(queue->stream.place, command, plan));
   TRY(command_note_launcher(queue, command, command->kind, false));
   TRY(list_conflicts(queue, plan, conflicts));
@@ -149,6 +157,7 @@ static interop_status make_plan(interop_queue *queue, struct command *command, s
     return FAIL_NATIVE(INTEROP_ERROR_UNSUPPORTED, queue_backend(queue)->id, 0,
                        "the stream is being captured, and this %s would have to wait for %s",
                        command_traits[command->kind].name, obstacle);
+  if (!obstacle) command_checkpoint_before(queue, command);
   plan->sequence = queue_next_sequence(queue);
   if (capturing) TRY(capture_hold_resources(queue, command, plan));
   if (obstacle) TRY(backlog_add(queue, command, plan));

@@ -43,8 +43,13 @@ static interop_status place_and_bind(interop_graph *graph, struct use *uses, siz
     TRY(UNDER_LOCK(&first->storage->lock, place_storage(graph, first, end)));
   }
   for (size_t i = 0; i < graph->window_count; i++) TRY(window_fill(graph->windows[i]));
-  for (const struct use *use = uses; use != uses + count; use++)
-    TRY(UNDER_LOCK(&use->storage->lock, command_bind_use(commands[command_number(use)], use)));
+  for (const struct use *use = uses; use != uses + count; use++) {
+    struct command *command = commands[command_number(use)];
+    TRY(UNDER_LOCK(&use->storage->lock, command_bind_use(command, use)));
+    FOR_EACH_USE(own, &command->plan) {
+      if (own->position == use->position) own->replica = use->replica;
+    }
+  }
   return INTEROP_OK;
 }
 
