@@ -30,9 +30,8 @@ static interop_status note_copy(struct bytes *note, const char *original_path, c
 
 static interop_status add_copy(struct assembly *assembly, struct rewriting *rewriting, struct standard_folder *folder,
                                const struct header *original) {
-  char *text = calloc(rewrite(rewriting, original, original->text, NULL) + 1, 1);
+  char *text = rewrite_to_string(rewriting, original, original->text);
   if (!text) return FAIL_NO_MEMORY();
-  rewrite(rewriting, original, original->text, text);
   standard_folder_add_copy(folder, original->path, text);
   const interop_status status = note_copy(&assembly->note, original->path, text);
   free(text);

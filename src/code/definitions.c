@@ -1,15 +1,7 @@
 #include "code/definitions.h"
 
+#include <search.h>
 #include <stdlib.h>
-
-/* `lexer` is just after #define. */
-static struct definition read_macro(struct lexer lexer) {
-  struct definition macro = {.name = token_next(&lexer), .start = lexer.at, .is_macro = true};
-  struct token token;
-  while ((token = token_next(&lexer)).kind == TOKEN_WORD) continue;
-  macro.end = token.kind == TOKEN_DIRECTIVE_END ? token.start : NULL;
-  return macro;
-}
 
 /* Reads to the end of the typedef. Its name is taken to be the last word outside any brackets. */
 static struct definition read_typedef(struct lexer *lexer) {
@@ -28,51 +20,56 @@ static struct definition read_typedef(struct lexer *lexer) {
   return type;
 }
 
-static interop_status append(struct definitions *definitions, struct definition definition) {
-  if (definition.name.kind != TOKEN_WORD) return INTEROP_OK;
-  if (definitions->count == definitions->capacity) {
-    const size_t capacity = 2 * definitions->capacity + 64;
-    struct definition *larger = realloc(definitions->items, capacity * sizeof *larger);
-    if (!larger) return FAIL_NO_MEMORY();
-    definitions->items = larger;
-    definitions->capacity = capacity;
-  }
-  if (!definition.end) definition.start = NULL;
-  definitions->items[definitions->count++] = definition;
+struct definition *definitions_find(const struct definitions *definitions, struct token name) {
+  struct definition *const *found = name.kind == TOKEN_WORD ? tfind(&name, &definitions->names, token_compare) : NULL;
+  return found ? *found : NULL;
+}
+
+/* Gives the entry of the name, or NULL for lack of memory. */
+static struct definition *enter(struct definitions *definitions, struct definition meaning) {
+  struct definition *made = malloc(sizeof *made);
+  if (!made) return NULL;
+  *made = meaning;
+  struct definition *const *found = tsearch(made, &definitions->names, token_compare), *entry = found ? *found : NULL;
+  if (entry && (entry != made || !entry->end)) entry->start = entry->end = NULL;
+  if (entry != made) free(made);
+  return entry;
+}
+
+/* `lexer` is just after #define. */
+static interop_status add_macro(struct definitions *definitions, struct lexer lexer) {
+  const struct token name = token_next(&lexer);
+  if (name.kind != TOKEN_WORD) return INTEROP_OK;
+  struct lexer ahead = lexer;
+  struct token token;
+  while ((token = token_next(&ahead)).kind == TOKEN_WORD) continue;
+  const char *end = token.kind == TOKEN_DIRECTIVE_END ? token.start : NULL;
+  struct definition *entry = enter(definitions, (struct definition){.name = name, .start = lexer.at, .end = end});
+  struct lexer *macros = entry ? realloc(entry->macros, (entry->macro_count + 1) * sizeof *macros) : NULL;
+  if (!macros) return FAIL_NO_MEMORY();
+  entry->macros = macros;
+  macros[entry->macro_count++] = lexer;
+  if (entry->macro_count > definitions->most_macros) definitions->most_macros = entry->macro_count;
   return INTEROP_OK;
+}
+
+static interop_status add_typedef(struct definitions *definitions, struct lexer *lexer) {
+  const struct definition type = read_typedef(lexer);
+  return type.name.kind != TOKEN_WORD || enter(definitions, type) ? INTEROP_OK : FAIL_NO_MEMORY();
 }
 
 interop_status definitions_add(struct definitions *definitions, const char *text) {
   struct lexer lexer = {.at = text};
   for (struct token token, before = {0}; (token = token_next(&lexer)).kind != TOKEN_END; before = token) {
-    if (before.kind == TOKEN_DIRECTIVE && token_is(token, "define")) TRY(append(definitions, read_macro(lexer)));
-    if (!lexer.is_in_directive && token_is(token, "typedef")) TRY(append(definitions, read_typedef(&lexer)));
+    if (before.kind == TOKEN_DIRECTIVE && token_is(token, "define")) TRY(add_macro(definitions, lexer));
+    if (!lexer.is_in_directive && token_is(token, "typedef")) TRY(add_typedef(definitions, &lexer));
   }
   return INTEROP_OK;
 }
 
-static int compare_names(const void *first, const void *second) {
-  const struct token a = ((const struct definition *)first)->name, b = ((const struct definition *)second)->name;
-  return a.length != b.length ? (a.length < b.length ? -1 : 1) : memcmp(a.start, b.start, a.length);
+static void free_entry(void *entry) {
+  free(((struct definition *)entry)->macros);
+  free(entry);
 }
 
-void definitions_sort(struct definitions *definitions) {
-  if (definitions->count == 0) return;
-  struct definition *items = definitions->items, *last = items;
-  qsort(items, definitions->count, sizeof *items, compare_names);
-  for (const struct definition *next = items + 1; next != items + definitions->count; next++) {
-    if (compare_names(last, next) != 0)
-      *++last = *next;
-    else
-      *last = (struct definition){.name = last->name, .is_macro = last->is_macro || next->is_macro};
-  }
-  definitions->count = (size_t)(last + 1 - items);
-}
-
-const struct definition *definitions_find(const struct definitions *definitions, struct token name) {
-  if (definitions->count == 0) return NULL;
-  return bsearch(&(struct definition){.name = name}, definitions->items, definitions->count, sizeof(struct definition),
-                 compare_names);
-}
-
-void definitions_free(struct definitions *definitions) { free(definitions->items); }
+void definitions_free(struct definitions *definitions) { tdestroy(definitions->names, free_entry); }

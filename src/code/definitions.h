@@ -1,4 +1,4 @@
-/* What the macros and typedefs of a source stand for, as far as that is certain with no preprocessor. */
+/* The macros and typedefs of a source, and what they stand for as far as that is certain with no preprocessor. */
 #ifndef CODE_DEFINITIONS_H
 #define CODE_DEFINITIONS_H
 
@@ -7,22 +7,22 @@
 
 struct definition {
   struct token name;
-  const char *start,
-      *end; /* its meaning, which is only words; both NULL if it is anything else, or there are several */
-  bool is_macro;
+  /* Its meaning, which is only words. Both are NULL if it is anything else, or there are several. */
+  const char *start, *end;
+  size_t macro_count;
+  struct lexer *macros; /* one for each #define, just after the name */
+  bool is_active;       /* for expansion.c, which is in the middle of this macro */
 };
 
 /* Starts as zeros. The texts must outlive it. */
 struct definitions {
-  struct definition *items;
-  size_t count, capacity;
+  void *names;        /* a tree for tsearch */
+  size_t most_macros; /* of one name */
 };
 
 /* Every branch of an #if counts. */
 interop_status definitions_add(struct definitions *definitions, const char *text);
-/* Call once, after the last text. */
-void definitions_sort(struct definitions *definitions);
-const struct definition *definitions_find(const struct definitions *definitions, struct token name);
+struct definition *definitions_find(const struct definitions *definitions, struct token name);
 void definitions_free(struct definitions *definitions);
 
 #endif

@@ -1,18 +1,10 @@
 #include "code/expansion.h"
 
-#include "code/cache_bytes.h"
+#include "code/definitions.h"
 
-#include <search.h>
 #include <stdlib.h>
 
 enum { MOST_ROUNDS = 8, MOST_NESTED = 64, MOST_PIECES = 1 << 17, MOST_WORK = 1 << 24 };
-
-struct macro {
-  struct token name;
-  size_t count;        /* of its definitions */
-  struct bytes lexers; /* one for each, just after the name */
-  bool is_active;
-};
 
 struct pieces {
   struct piece *items;
@@ -27,9 +19,9 @@ struct pasted {
 struct expander {
   expansion_visitor *visit;
   void *data;
-  void *macros; /* a tree for tsearch */
+  struct definitions definitions;
   struct pasted *pasted;
-  size_t round, rounds, nesting, work;
+  size_t round, nesting, work;
   bool is_complete, lacks_memory;
 };
 
@@ -41,42 +33,9 @@ struct call {
   struct piece *stand_in;  /* if set, it is every argument */
 };
 
-static int compare_names(const void *first, const void *second) {
-  const struct token *one = first, *other = second;
-  if (one->length != other->length) return one->length < other->length ? -1 : 1;
-  return memcmp(one->start, other->start, one->length);
-}
-
-static struct macro *find_macro(const struct expander *expander, struct token name) {
-  struct macro *const *found = name.kind == TOKEN_WORD ? tfind(&name, &expander->macros, compare_names) : NULL;
-  return found ? *found : NULL;
-}
-
-static void free_macro(void *macro) {
-  bytes_free(&((struct macro *)macro)->lexers);
-  free(macro);
-}
-
-/* `lexer` is just after #define. */
-static interop_status add_macro(struct expander *expander, struct lexer lexer) {
-  const struct token name = token_next(&lexer);
-  if (name.kind != TOKEN_WORD) return INTEROP_OK;
-  struct macro *macro = find_macro(expander, name);
-  if (!macro) {
-    if (!(macro = calloc(1, sizeof *macro))) return FAIL_NO_MEMORY();
-    macro->name = name;
-    if (!tsearch(macro, &expander->macros, compare_names)) return free(macro), FAIL_NO_MEMORY();
-  }
-  bytes_add(&macro->lexers, &lexer, sizeof lexer);
-  if (++macro->count > expander->rounds && macro->count <= MOST_ROUNDS) expander->rounds = macro->count;
-  return macro->lexers.is_spoiled ? FAIL_NO_MEMORY() : INTEROP_OK;
-}
-
-static interop_status add_macros(struct expander *expander, const char *text) {
-  struct lexer lexer = {.at = text};
-  for (struct token token; (token = token_next(&lexer)).kind != TOKEN_END;)
-    if (token.kind == TOKEN_DIRECTIVE && token_is(token_next(&lexer), "define")) TRY(add_macro(expander, lexer));
-  return INTEROP_OK;
+static struct definition *find_macro(const struct expander *expander, struct token name) {
+  struct definition *found = definitions_find(&expander->definitions, name);
+  return found && found->macro_count > 0 ? found : NULL;
 }
 
 /* Moves from a macro's name to its body. */
@@ -138,7 +97,7 @@ static bool find_argument(const struct call *call, struct token word, struct pie
   if (!call->parameters.at || word.kind != TOKEN_WORD) return false;
   struct lexer lexer = call->parameters;
   size_t index = 0;
-  for (struct token token; (token = token_next(&lexer)), compare_names(&token, &word) != 0;) {
+  for (struct token token; (token = token_next(&lexer)), token_compare(&token, &word) != 0;) {
     if (token_is(token, ".") && token_is(word, "__VA_ARGS__")) break;
     if (token.kind == TOKEN_DIRECTIVE_END || token_is(token, ")")) return false;
     index += token_is(token, ",");
@@ -198,14 +157,14 @@ static void substitute(struct expander *expander, const struct call *call, /* NO
 }
 
 /* Puts what the macro stands for on top of `pending`. False if it lacks its arguments, and so stands for itself. */
-static bool replace(struct expander *expander, struct macro *macro, /* NOLINT(misc-no-recursion): MOST_NESTED */
+static bool replace(struct expander *expander, struct definition *macro, /* NOLINT(misc-no-recursion): MOST_NESTED */
                     struct piece name, struct pieces *pending) {
-  struct lexer body = ((const struct lexer *)(void *)macro->lexers.data)[expander->round % macro->count];
+  struct lexer body = macro->macros[expander->round % macro->macro_count];
   struct call call = {.name = name, .parameters = pass_parameters(&body)};
   if (call.parameters.at && !take_arguments(expander, pending, &call.arguments)) return false;
   struct pieces result = {0};
   substitute(expander, &call, body, &result);
-  if (result.count == 1 && !call.parameters.at && macro->count == 1 && name.token.start == name.first.start) {
+  if (result.count == 1 && !call.parameters.at && macro->macro_count == 1 && name.token.start == name.first.start) {
     result.items->origin = name.origin;
     result.items->depth = name.depth;
   }
@@ -224,7 +183,7 @@ static void expand(struct expander *expander, struct pieces input, /* NOLINT(mis
   expander->nesting++;
   while (peek(&pending)) {
     struct piece piece = pending.items[--pending.count];
-    struct macro *macro = piece.is_final ? NULL : find_macro(expander, piece.token);
+    struct definition *macro = piece.is_final ? NULL : find_macro(expander, piece.token);
     const bool is_too_much =
         expander->nesting > MOST_NESTED || expander->work > MOST_WORK || pending.count + output->count > MOST_PIECES;
     expander->is_complete &= !(macro && is_too_much);
@@ -249,7 +208,7 @@ static interop_status flush(struct expander *expander, struct pieces *stretch, b
 
 /* `lexer` is just after #define. */
 static interop_status visit_body(struct expander *expander, struct lexer lexer) {
-  struct macro *macro = find_macro(expander, token_next(&lexer));
+  struct definition *macro = find_macro(expander, token_next(&lexer));
   if (!macro) return INTEROP_OK;
   struct piece unknown = piece_of((struct token){TOKEN_WORD, "?", 1}, 0);
   const struct call call = {.parameters = pass_parameters(&lexer), .stand_in = &unknown};
@@ -283,20 +242,21 @@ static interop_status visit_text(struct expander *expander, const char *text, st
 
 static interop_status visit_all(struct expander *expander, const char *const *texts, size_t count,
                                 struct pieces *stretch) {
-  for (size_t i = 0; i < count; i++) TRY(add_macros(expander, texts[i]));
-  for (; expander->round < expander->rounds; expander->round++)
+  for (size_t i = 0; i < count; i++) TRY(definitions_add(&expander->definitions, texts[i]));
+  do {
     for (size_t i = 0; i < count; i++) TRY(visit_text(expander, texts[i], stretch));
+  } while (++expander->round < expander->definitions.most_macros && expander->round < MOST_ROUNDS);
   return INTEROP_OK;
 }
 
 interop_status expansion_visit(const char *const *texts, size_t count, expansion_visitor *visit, void *data,
                                bool *is_complete) {
-  struct expander expander = {.visit = visit, .data = data, .rounds = 1, .is_complete = true};
+  struct expander expander = {.visit = visit, .data = data, .is_complete = true};
   struct pieces stretch = {0};
   const interop_status status = visit_all(&expander, texts, count, &stretch);
   free(stretch.items);
   for (struct pasted *pasted; (pasted = expander.pasted); free(pasted)) expander.pasted = pasted->next;
-  tdestroy(expander.macros, free_macro);
+  definitions_free(&expander.definitions);
   *is_complete = expander.is_complete;
   return status;
 }

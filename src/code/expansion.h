@@ -15,7 +15,7 @@ struct piece {
   const char *origin;       /* in the texts: the token, or else the outermost macro that stands for nothing more */
   unsigned depth;           /* how many macros deep the origin is */
   bool is_final;            /* it names a macro within that macro */
-  struct macro *ended;      /* only in expansion.c: set if this just marks the end of that macro's tokens */
+  struct definition *ended; /* only in expansion.c: set if this just marks the end of that macro's tokens */
 };
 
 /* Gets one stretch of code after another, each up to a comma or semicolon outside parentheses, and each macro's body

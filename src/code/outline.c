@@ -50,14 +50,8 @@ static unsigned traits_of_built_in(struct token name) {
   return sees_group ? SEES_GROUP : 0;
 }
 
-static int compare_names(const void *first, const void *second) {
-  const struct token *one = first, *other = second;
-  if (one->length != other->length) return one->length < other->length ? -1 : 1;
-  return memcmp(one->start, other->start, one->length);
-}
-
 static struct node *find(const struct outline *outline, struct token name) {
-  struct node *const *found = outline ? tfind(&name, &outline->names, compare_names) : NULL;
+  struct node *const *found = outline ? tfind(&name, &outline->names, token_compare) : NULL;
   return found ? *found : NULL;
 }
 
@@ -77,7 +71,7 @@ static struct node *node_named(struct outline *outline, struct token name) {
   if (outline->lacks_memory) return node;
   node->name = name;
   node->traits = traits_of_built_in(name);
-  outline->lacks_memory = !tsearch(node, &outline->names, compare_names);
+  outline->lacks_memory = !tsearch(node, &outline->names, token_compare);
   return node;
 }
 

@@ -12,7 +12,7 @@ static const unsigned char prelude[] = {
 struct job {
   struct assembly assembly;
   const char *code;
-  struct headers headers;
+  const struct headers *headers;
   struct header_copies copies;
   struct option_macros macros;
   struct outline *outline;
@@ -25,8 +25,7 @@ static interop_status study(struct job *job) {
   const char *options = job->assembly.plain->options;
   TRY(option_macros_split(options, true, &job->macros));
   job->assembly.options = job->macros.options;
-  TRY(headers_find(job->code, options, &job->headers));
-  TRY(header_copies_list(&job->headers, options, &job->copies));
+  TRY(header_copies_list(job->headers, options, &job->copies));
   const char **texts = calloc(job->copies.count + 3, sizeof *texts);
   if (!texts) return FAIL_NO_MEMORY();
   size_t count = 0;
@@ -63,9 +62,8 @@ static void settle(struct job *job, struct rewriting *rewriting) {
 
 static interop_status add_macros(struct job *job, struct rewriting *rewriting, const char *directives) {
   if (!*directives) return INTEROP_OK;
-  char *text = calloc(rewrite(rewriting, NULL, directives, NULL) + 1, 1);
+  char *text = rewrite_to_string(rewriting, NULL, directives);
   if (!text) return FAIL_NO_MEMORY();
-  rewrite(rewriting, NULL, directives, text);
   assembly_add_to_front(&job->assembly, "\n#line 1 \"<options>\"\n");
   assembly_add_to_front(&job->assembly, text);
   free(text);
@@ -77,7 +75,8 @@ static void ask_for_absolutes(struct job *job, struct rewriting *rewriting) {
   static const char *const names[] = {"abs", "labs", "llabs"};
   for (size_t i = 0; rewriting->mends && i < sizeof names / sizeof *names; i++) {
     const struct token name = {TOKEN_WORD, names[i], strlen(names[i])};
-    if (outline_has_function(job->outline, name) || (job->headers.is_complete && !outline_has_name(job->outline, name)))
+    if (outline_has_function(job->outline, name) ||
+        (job->headers->is_complete && !outline_has_name(job->outline, name)))
       continue;
     rewriting->has_mended = true;
     assembly_add_to_front(&job->assembly, "#define INTEROP_DETAIL_WANTS_");
@@ -135,7 +134,7 @@ static interop_status attempt(struct job *job, struct rewriting *rewriting) {
   rewriting->long_longs = &job->long_longs;
   settle(job, rewriting);
   rewrite(rewriting, NULL, job->code, NULL);
-  if (!rewriting->has_includes && job->headers.is_complete) return build_with(job, rewriting, -1, false);
+  if (!rewriting->has_includes && job->headers->is_complete) return build_with(job, rewriting, -1, false);
   struct standard_folder folder;
   standard_folder_create(&folder, true);
   TRY_ELSE(assembly_add_copies(&job->assembly, rewriting, &folder), standard_folder_remove(&folder));
@@ -168,8 +167,10 @@ static interop_status build_as_far_as_possible(struct job *job) {
   return status == INTEROP_ERROR_BUILD && rewriting.has_mended ? attempt_without_mends(job) : status;
 }
 
-interop_status portable_build(const struct source *plain, source_builder *build, void *data) {
-  struct job job = {.assembly = {.plain = plain, .build = build, .data = data}, .code = plain->code};
+interop_status portable_build(const struct source *plain, const struct headers *headers, source_builder *build,
+                              void *data) {
+  struct job job = {
+      .assembly = {.plain = plain, .build = build, .data = data}, .code = plain->code, .headers = headers};
   struct failure *earlier = failure_from_last_error();
   interop_status status = study(&job);
   if (status == INTEROP_OK) status = build_as_far_as_possible(&job);
@@ -181,6 +182,5 @@ interop_status portable_build(const struct source *plain, source_builder *build,
   option_macros_free(&job.macros);
   assembly_free(&job.assembly);
   header_copies_free(&job.copies);
-  headers_free(&job.headers);
   return status;
 }

@@ -5,6 +5,7 @@
 
 #include <stdint.h>
 #include <stdio.h>
+#include <stdlib.h>
 
 #define BODY_PREFIX "INTEROP_DETAIL_body_"
 #define EXCESS "INTEROP_DETAIL_excess"
@@ -396,4 +397,10 @@ size_t rewrite(struct rewriting *rewriting, const struct header *header, const c
     if (!writer.lexer.is_in_directive && token.kind != TOKEN_DIRECTIVE_END) writer.before_code = token;
   }
   return writer.size;
+}
+
+char *rewrite_to_string(struct rewriting *rewriting, const struct header *header, const char *text) {
+  char *string = calloc(rewrite(rewriting, header, text, NULL) + 1, 1);
+  if (string) rewrite(rewriting, header, text, string);
+  return string;
 }

@@ -28,5 +28,7 @@ struct rewriting {
 /* Gives the size of the new text, and writes that, with no NUL, unless `to` is NULL. `header` is NULL for the source.
  */
 size_t rewrite(struct rewriting *rewriting, const struct header *header, const char *text, char *to);
+/* Gives the new text from malloc, or NULL. */
+char *rewrite_to_string(struct rewriting *rewriting, const struct header *header, const char *text);
 
 #endif

@@ -1,7 +1,6 @@
 #include "code/signatures.h"
 
 #include "code/definitions.h"
-#include "code/headers.h"
 #include "code/option_macros.h"
 
 #include <stdlib.h>
@@ -58,7 +57,7 @@ static void add_word(struct type *type, struct token word, const struct definiti
   if (++type->words > MOST_WORDS || add_qualifier(type, word)) return;
   if (definition && is_built_in(word)) {
     /* As in `#define float double`, which an #if may or may not have chosen. */
-    type->is_uncertain |= definition->is_macro;
+    type->is_uncertain |= definition->macro_count > 0;
     definition = NULL;
   }
   if (definition && definition->start && depth < MOST_NESTED) {
@@ -179,24 +178,20 @@ static interop_status read_all(const char *code, const char *directives, const s
   TRY(definitions_add(definitions, directives));
   for (const struct header *header = headers->first; header; header = header->next)
     if (header->text) TRY(definitions_add(definitions, header->text));
-  definitions_sort(definitions);
   add_kernels(list, code, definitions);
   for (const struct header *header = headers->first; header; header = header->next)
     if (header->text) add_kernels(list, header->text, definitions);
   return list->is_spoiled ? FAIL_NO_MEMORY() : INTEROP_OK;
 }
 
-interop_status signatures_read(const struct source *source, struct bytes *signatures) {
-  struct headers headers;
-  TRY(headers_find(source->code, source->options, &headers));
+interop_status signatures_read(const struct source *source, const struct headers *headers, struct bytes *signatures) {
+  if (!headers->is_complete) return INTEROP_OK;
   struct definitions definitions = {0};
   struct option_macros macros;
   interop_status status = option_macros_split(source->options, false, &macros);
-  if (status == INTEROP_OK && headers.is_complete)
-    status = read_all(source->code, macros.early, &headers, &definitions, signatures);
+  if (status == INTEROP_OK) status = read_all(source->code, macros.early, headers, &definitions, signatures);
   option_macros_free(&macros);
   definitions_free(&definitions);
-  headers_free(&headers);
   return status;
 }
 

@@ -24,19 +24,28 @@ static interop_status trim_text(const char **text, size_t *size) {
   return INTEROP_OK;
 }
 
+static interop_status build_text(const struct source *source, const struct headers *headers, source_builder *build,
+                                 void *data, struct bytes *signatures) {
+  if (signatures) TRY(signatures_read(source, headers, signatures));
+  switch (source->format) {
+  case INTEROP_FORMAT_PORTABLE: return portable_build(source, headers, build, data);
+  case INTEROP_FORMAT_CUDA_C: return vendor_text_build_cuda(source, headers, build, data);
+  default: return vendor_text_build_opencl(source, build, data);
+  }
+}
+
 static interop_status build_copy(struct source *source, const char *options, char *clean_options, source_builder *build,
                                  void *data, struct bytes *signatures) {
   TRY(options_clean(options, clean_options));
   source->options = source->users_options = clean_options;
   if (source->format != INTEROP_FORMAT_NATIVE) source->precision = precision_take_options(clean_options);
   if (source->format == INTEROP_FORMAT_SPIRV) TRY(binary_check_spirv(source->code, source->size));
-  if (signatures && source->format <= INTEROP_FORMAT_CUDA_C) TRY(signatures_read(source, signatures));
-  switch (source->format) {
-  case INTEROP_FORMAT_PORTABLE: return portable_build(source, build, data);
-  case INTEROP_FORMAT_CUDA_C: return vendor_text_build_cuda(source, build, data);
-  case INTEROP_FORMAT_OPENCL_C: return vendor_text_build_opencl(source, build, data);
-  default: return build(source, data);
-  }
+  if (source->format > INTEROP_FORMAT_CUDA_C) return build(source, data);
+  struct headers headers = {0};
+  if (signatures || source->format != INTEROP_FORMAT_OPENCL_C) TRY(headers_find(source->code, clean_options, &headers));
+  const interop_status status = build_text(source, &headers, build, data, signatures);
+  headers_free(&headers);
+  return status;
 }
 
 interop_status source_build(interop_format format, const void *code, size_t size, const char *options,

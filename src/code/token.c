@@ -104,3 +104,9 @@ struct token token_next(struct lexer *lexer) {
   lexer->at = token_end(token);
   return token;
 }
+
+int token_compare(const void *first, const void *second) {
+  const struct token *one = first, *other = second;
+  if (one->length != other->length) return one->length < other->length ? -1 : 1;
+  return memcmp(one->start, other->start, one->length);
+}

@@ -35,6 +35,9 @@ struct token token_next(struct lexer *lexer);
 /* Of the name that starts there, or 0. */
 size_t token_word_length(const char *at);
 
+/* For tsearch, on tokens or on structs that start with one. It is 0 for the same text. */
+int token_compare(const void *first, const void *second);
+
 static inline struct token token_peek(struct lexer lexer) { return token_next(&lexer); }
 
 static inline const char *token_end(struct token token) { return token.start + token.length; }

@@ -27,14 +27,12 @@ static interop_status build_with_copies(struct assembly *assembly, const struct 
   return status;
 }
 
-interop_status vendor_text_build_cuda(const struct source *plain, source_builder *build, void *data) {
-  struct headers headers;
-  TRY(headers_find(plain->code, plain->options, &headers));
+interop_status vendor_text_build_cuda(const struct source *plain, const struct headers *headers, source_builder *build,
+                                      void *data) {
+  if (!has_byte_order_mark(headers)) return build(plain, data);
   struct assembly assembly = {.plain = plain, .build = build, .data = data, .options = plain->options};
-  const interop_status status =
-      has_byte_order_mark(&headers) ? build_with_copies(&assembly, &headers) : build(plain, data);
+  const interop_status status = build_with_copies(&assembly, headers);
   assembly_free(&assembly);
-  headers_free(&headers);
   return status;
 }
 

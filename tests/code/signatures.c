@@ -43,7 +43,10 @@ Test(signatures, are_exact_or_absent) {
   };
   for (size_t i = 0; i < COUNT_OF(cases); i++) {
     struct bytes list = {0};
-    ASSERT_OK(signatures_read(&(struct source){.code = cases[i].code, .options = cases[i].options}, &list));
+    struct headers headers;
+    ASSERT_OK(headers_find(cases[i].code, cases[i].options, &headers));
+    ASSERT_OK(signatures_read(&(struct source){.code = cases[i].code, .options = cases[i].options}, &headers, &list));
+    headers_free(&headers);
     size_t count = 0;
     const char *type = signatures_find(&list, "k", &count);
     char all[256] = "", *end = all;
