@@ -15,32 +15,40 @@ function(interop_read_for_devices file result)
   set(${result} "${text}" PARENT_SCOPE)
 endfunction()
 
-function(interop_spell_bytes text result)
-  string(HEX "${text}" bytes)
-  string(REGEX REPLACE "(..)" "0x\\1," bytes "${bytes}")
-  set(${result} "${bytes}" PARENT_SCOPE)
+# Writes generated/NAME.inc, which defines the array `packed_NAME` for code/inflate.h and `NAME` for it to fill.
+function(interop_embed name text)
+  set(file ${PROJECT_BINARY_DIR}/generated/${name})
+  file(WRITE ${file}.txt "${text}")
+  file(ARCHIVE_CREATE OUTPUT ${file}.gz PATHS ${file}.txt FORMAT raw COMPRESSION GZip COMPRESSION_LEVEL 9)
+  file(READ ${file}.gz bytes HEX)
+  # gzip's header has the time, so it goes. The trailer stays, as the reader looks a few bytes ahead.
+  if(NOT bytes MATCHES "^1f8b0800............(.*)$")
+    message(FATAL_ERROR "libinterop: ${file}.gz doesn't start with gzip's plain header")
+  endif()
+  string(REGEX REPLACE "(..)" "0x\\1," bytes "${CMAKE_MATCH_1}")
+  string(LENGTH "${text}" size)
+  file(CONFIGURE OUTPUT ${file}.inc
+       CONTENT "static const unsigned char packed_${name}[] = {${bytes}};\nstatic char ${name}[${size} + 1];\n")
 endfunction()
 
 function(interop_embed_dialect)
-  # Each name and each text ends in a NUL.
+  # A form feed ends each name and each text, as CMake's strings can't hold a NUL.
+  string(ASCII 12 end)
   set(headers "")
   file(GLOB files CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/src/code/standard/*.h)
   foreach(file IN LISTS files)
     get_filename_component(name ${file} NAME)
     interop_read_for_devices(${file} text)
-    interop_spell_bytes("${name}" name)
-    interop_spell_bytes("${text}" text)
-    string(APPEND headers "${name}0,${text}0,\n")
+    string(APPEND headers "${name}${end}${text}${end}")
   endforeach()
-  file(CONFIGURE OUTPUT generated/standard_headers.inc CONTENT "${headers}0\n")
+  interop_embed(standard_headers "${headers}")
 
   # With the hash, no cache of builds can take one version's headers for another's.
   string(MD5 hash "${headers}")
   interop_read_for_devices(${PROJECT_SOURCE_DIR}/include/interop/dialect.h dialect)
   interop_read_for_devices(${PROJECT_SOURCE_DIR}/src/code/additions.h additions)
   set(start "#line 1 \"<dialect>\"\nextern void INTEROP_DETAIL_headers_${hash}(void);\n")
-  interop_spell_bytes("${start}${dialect}${additions}" prelude)
-  file(CONFIGURE OUTPUT generated/prelude.inc CONTENT "${prelude}\n")
+  interop_embed(prelude "${start}${dialect}${additions}")
 endfunction()
 
 interop_embed_dialect()

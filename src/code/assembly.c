@@ -60,7 +60,7 @@ interop_status assembly_build(const struct assembly *assembly, struct rewriting 
                    : malloc(source.size + 1 + strlen(assembly->options) + sizeof fuses + sizeof folder_option);
   if (!code) return FAIL_NO_MEMORY();
   char *end = source.added_bytes > 0 ? mempcpy(code, assembly->front.data, source.added_bytes) : code;
-  for (const char *at = code; at < end; at++) source.added_lines += *at == '\n';
+  for (const char *at = code; (at = memchr(at, '\n', (size_t)(end - at))); at++) source.added_lines++;
   end += rewrite(rewriting, NULL, assembly->plain->code, end);
   if (note_size > 0) end = mempcpy(end, assembly->note.data, note_size);
   *end++ = '\0';

@@ -117,7 +117,7 @@ static bool find_argument(const struct call *call, struct token word, struct pie
 }
 
 static void paste(struct expander *expander, struct piece *left, struct piece right) {
-  const size_t length = left->token.length + right.token.length;
+  const size_t length = (size_t)left->token.length + right.token.length;
   struct pasted *pasted = malloc(sizeof *pasted + length);
   expander->lacks_memory |= !pasted;
   if (!pasted) return;
@@ -125,7 +125,7 @@ static void paste(struct expander *expander, struct piece *left, struct piece ri
   memcpy(mempcpy(pasted->text, left->token.start, left->token.length), right.token.start, right.token.length);
   pasted->next = expander->pasted;
   expander->pasted = pasted;
-  left->token = (struct token){left->token.kind, pasted->text, length};
+  left->token = token_between(left->token.kind, pasted->text, pasted->text + length);
   left->last = right.last;
   left->is_final = false;
 }
@@ -210,7 +210,7 @@ static interop_status flush(struct expander *expander, struct pieces *stretch, b
 static interop_status visit_body(struct expander *expander, struct lexer lexer) {
   struct definition *macro = find_macro(expander, token_next(&lexer));
   if (!macro) return INTEROP_OK;
-  struct piece unknown = piece_of((struct token){TOKEN_WORD, "?", 1}, 0);
+  struct piece unknown = piece_of((struct token){"?", 1, TOKEN_WORD}, 0);
   const struct call call = {.parameters = pass_parameters(&lexer), .stand_in = &unknown};
   struct pieces body = {0};
   substitute(expander, &call, lexer, &body);

@@ -215,7 +215,7 @@ static interop_status probe_everywhere(struct scan *scan, const char *includer, 
   /* NVRTC also tries this ending for a name that has none. */
   char longer[PATH_MAX + sizeof ".stdh"];
   const int length = snprintf(longer, sizeof longer, "%.*s.stdh", (int)name.length, name.start);
-  return probe_folders(scan, includer, (struct token){.start = longer, .length = (size_t)length});
+  return probe_folders(scan, includer, (struct token){.start = longer, .length = (uint32_t)length});
 }
 
 /* Probes each name below `name` in one folder. `name` is the end of `path`, which has room for PATH_MAX bytes. */
@@ -228,7 +228,7 @@ static interop_status probe_below(struct scan *scan, char *path, const char *nam
   for (const struct dirent *entry; status == INTEROP_OK && scan->headers->is_complete && (entry = readdir(listing));) {
     if (entry->d_name[0] == '.') continue;
     char *end = stpcpy(path + length, entry->d_name);
-    status = probe_everywhere(scan, "", (struct token){.start = name, .length = (size_t)(end - name)});
+    status = probe_everywhere(scan, "", (struct token){.start = name, .length = (uint32_t)(end - name)});
     stpcpy(end, "/");
     if (status == INTEROP_OK && levels > 1) status = probe_below(scan, path, name, levels - 1);
   }

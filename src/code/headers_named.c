@@ -4,7 +4,7 @@ static enum naming read_name(struct lexer *lexer, struct token *name, enum namin
   *name = token_next(lexer);
   const char *closers = token_is(*name, "<") ? ">\\\n" : token_starts_with(*name, "\"") ? "\"\\\n" : NULL;
   if (!closers) return name->kind == TOKEN_WORD ? if_macro : NAMING_OBSCURE;
-  name->length = strcspn(++name->start, closers);
+  name->length = (uint32_t)strcspn(++name->start, closers);
   if (*token_end(*name) != closers[0]) return NAMING_OBSCURE;
   lexer->at = token_end(*name) + 1;
   return NAMING_FILE;

@@ -178,6 +178,7 @@ static void free_mark(void *mark) { free(mark); }
 void long_longs_free(struct long_longs *found) { tdestroy(found->marks, free_mark); }
 
 enum long_long_role long_longs_role(const struct long_longs *found, struct token token) {
+  if (token.kind == TOKEN_SIGN) return LONG_LONG_NONE; /* half of all tokens, which spares their search */
   const struct mark mark = mark_at(found, token.start);
   if (mark.is_spare) return LONG_LONG_SPARE;
   if (mark.is_suffix) return LONG_LONG_SUFFIX;

@@ -1,13 +1,14 @@
 #include "code/portable.h"
 
 #include "code/assembly.h"
+#include "code/inflate.h"
 #include "code/option_macros.h"
+#include "prelude.inc"
 
+#include <pthread.h>
 #include <stdlib.h>
 
-static const unsigned char prelude[] = {
-#include "prelude.inc"
-};
+static void unpack_prelude(void) { inflate(packed_prelude, prelude); }
 
 struct job {
   struct assembly assembly;
@@ -74,7 +75,7 @@ static interop_status add_macros(struct job *job, struct rewriting *rewriting, c
 static void ask_for_absolutes(struct job *job, struct rewriting *rewriting) {
   static const char *const names[] = {"abs", "labs", "llabs"};
   for (size_t i = 0; rewriting->mends && i < sizeof names / sizeof *names; i++) {
-    const struct token name = {TOKEN_WORD, names[i], strlen(names[i])};
+    const struct token name = token_between(TOKEN_WORD, names[i], strchr(names[i], '\0'));
     if (outline_has_function(job->outline, name) ||
         (job->headers->is_complete && !outline_has_name(job->outline, name)))
       continue;
@@ -105,7 +106,9 @@ static interop_status build_with(struct job *job, struct rewriting *rewriting, i
   assembly->front.size = 0;
   ask_for_absolutes(job, rewriting);
   TRY(add_macros(job, rewriting, job->macros.early));
-  bytes_add(&assembly->front, prelude, sizeof prelude);
+  static pthread_once_t once = PTHREAD_ONCE_INIT;
+  pthread_once(&once, unpack_prelude);
+  bytes_add(&assembly->front, prelude, sizeof prelude - 1);
   const char *complaint = find_complaint(job, rewriting, lacks_copies);
   if (complaint) {
     assembly_add_to_front(assembly, "\n#ifdef INTEROP_DETAIL_OPENCL\n");

@@ -262,7 +262,7 @@ static struct token read_header_name(struct lexer lexer) {
   struct token name = token_next(&lexer);
   if (*name.start != '<' && *name.start != '"') return (struct token){0};
   const char *end = name.start + 1 + strcspn(name.start + 1, *name.start == '<' ? ">\\\n" : "\"\\\n");
-  name.length = *end == '>' || *end == '"' ? (size_t)(end + 1 - name.start) : 0;
+  name.length = *end == '>' || *end == '"' ? (uint32_t)(end + 1 - name.start) : 0;
   return name;
 }
 

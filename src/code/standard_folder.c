@@ -1,19 +1,31 @@
 #include "code/standard_folder.h"
 
+#include "code/inflate.h"
+#include "standard_headers.inc"
+
 #include <errno.h>
 #include <fcntl.h>
+#include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
-static const unsigned char names_and_texts[] = {
-#include "standard_headers.inc"
-};
-
 /* The program starts with the dialect, so that header can be empty. */
 static const char subfolder[] = "interop", dialect[] = "interop/dialect.h";
+
+static void unpack_headers(void) {
+  inflate(packed_standard_headers, standard_headers);
+  for (char *end = standard_headers; (end = strchr(end, '\f'));) *end++ = '\0';
+}
+
+/* Each ends in a NUL, and an empty name is last. */
+static const char *names_and_texts(void) {
+  static pthread_once_t once = PTHREAD_ONCE_INIT;
+  pthread_once(&once, unpack_headers);
+  return standard_headers;
+}
 
 static const char *next_string(const char *text) { return text + strlen(text) + 1; }
 
@@ -39,7 +51,7 @@ void standard_folder_create(struct standard_folder *folder, bool has_standard_he
   folder->descriptor = open(folder->path, O_PATH | O_DIRECTORY | O_CLOEXEC);
   if (folder->descriptor < 0 || mkdirat(folder->descriptor, subfolder, 0700) != 0) folder->error = errno;
   if (!has_standard_headers) return;
-  for (const char *name = (const char *)names_and_texts; *name; name = next_string(next_string(name)))
+  for (const char *name = names_and_texts(); *name; name = next_string(next_string(name)))
     write_header(folder, name, NULL, next_string(name));
   write_header(folder, dialect, NULL, "");
 }
@@ -51,7 +63,7 @@ void standard_folder_add_copy(struct standard_folder *folder, const char *origin
 }
 
 static void remove_contents(const struct standard_folder *folder) {
-  for (const char *name = (const char *)names_and_texts; *name; name = next_string(next_string(name)))
+  for (const char *name = names_and_texts(); *name; name = next_string(next_string(name)))
     unlinkat(folder->descriptor, name, 0);
   for (size_t i = 0; i < folder->copy_count; i++) {
     char name[sizeof COPY_NAME + 20];

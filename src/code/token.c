@@ -2,6 +2,8 @@
 
 static bool is_digit(char letter) { return letter >= '0' && letter <= '9'; }
 
+static bool is_blank(char letter) { return letter == ' ' || (letter >= '\t' && letter <= '\r' && letter != '\n'); }
+
 static bool is_in_word(char letter) {
   return is_digit(letter) || ((letter | ' ') >= 'a' && (letter | ' ') <= 'z') || letter == '_' || letter == '$' ||
          (unsigned char)letter >= 0x80;
@@ -27,7 +29,8 @@ static const char *end_of_comment(const char *at) {
 /* Stops at the end of a directive's line. */
 static const char *skip_spaces(struct lexer *lexer) {
   for (const char *at = lexer->at;;) {
-    const char *joined = skip_joins(at + strspn(at, " \t\r\v\f"));
+    while (is_blank(*at)) at++;
+    const char *joined = skip_joins(at);
     if (joined != at) {
       at = joined;
     } else if (*at == '\n' && !lexer->is_in_directive) {
@@ -74,9 +77,9 @@ size_t token_word_length(const char *at) {
 
 static struct token read_word(const char *start) {
   const char *end = start + token_word_length(start);
-  const struct token word = {is_in_word(*skip_joins(end)) ? TOKEN_OBSCURE : TOKEN_WORD, start, (size_t)(end - start)};
+  const struct token word = token_between(is_in_word(*skip_joins(end)) ? TOKEN_OBSCURE : TOKEN_WORD, start, end);
   if (*end != '"' || !(token_is(word, "R") || token_is(word, "u8R") || token_is(word, "LR"))) return word;
-  return (struct token){TOKEN_QUOTED, start, (size_t)(end_of_raw_string(end) - start)};
+  return token_between(TOKEN_QUOTED, start, end_of_raw_string(end));
 }
 
 static bool is_other_spelling(const char *at) {
@@ -85,24 +88,36 @@ static bool is_other_spelling(const char *at) {
 }
 
 static struct token read_token(const char *at, bool starts_line) {
-  if (is_digit(at[0]) || (at[0] == '.' && is_digit(at[1])))
-    return (struct token){TOKEN_NUMBER, at, (size_t)(end_of_number(at) - at)};
+  if (is_digit(at[0]) || (at[0] == '.' && is_digit(at[1]))) return token_between(TOKEN_NUMBER, at, end_of_number(at));
   if (is_in_word(*at)) return read_word(at);
-  if (*at == '"' || *at == '\'') return (struct token){TOKEN_QUOTED, at, (size_t)(end_of_quoted(at) - at)};
-  if (at[0] == '#' && at[1] == '#') return (struct token){TOKEN_SIGN, at, 2};
-  if (*at == '#' && starts_line) return (struct token){TOKEN_DIRECTIVE, at, 1};
-  return (struct token){is_other_spelling(at) ? TOKEN_OBSCURE : TOKEN_SIGN, at, 1};
+  if (*at == '"' || *at == '\'') return token_between(TOKEN_QUOTED, at, end_of_quoted(at));
+  if (at[0] == '#' && at[1] == '#') return token_between(TOKEN_SIGN, at, at + 2);
+  if (*at == '#' && starts_line) return token_between(TOKEN_DIRECTIVE, at, at + 1);
+  return token_between(is_other_spelling(at) ? TOKEN_OBSCURE : TOKEN_SIGN, at, at + 1);
 }
 
 struct token token_next(struct lexer *lexer) {
   const char *at = skip_spaces(lexer);
-  struct token token = {lexer->is_in_directive ? TOKEN_DIRECTIVE_END : TOKEN_END, at, 0};
+  struct token token = token_between(lexer->is_in_directive ? TOKEN_DIRECTIVE_END : TOKEN_END, at, at);
   if (*at && *at != '\n') token = read_token(at, !lexer->is_in_line);
   if (token.kind == TOKEN_DIRECTIVE || token.kind == TOKEN_DIRECTIVE_END)
     lexer->is_in_directive = token.kind == TOKEN_DIRECTIVE;
   lexer->is_in_line = true;
   lexer->at = token_end(token);
   return token;
+}
+
+/* No token holds a NUL, so this stops at the end of `text`. */
+bool token_is(struct token token, const char *text) {
+  for (size_t i = 0; i < token.length; i++)
+    if (token.start[i] != text[i]) return false;
+  return text[token.length] == '\0';
+}
+
+bool token_starts_with(struct token token, const char *text) {
+  for (size_t i = 0; text[i]; i++)
+    if (i == token.length || token.start[i] != text[i]) return false;
+  return true;
 }
 
 int token_compare(const void *first, const void *second) {

@@ -4,6 +4,7 @@
 
 #include <stdbool.h>
 #include <stddef.h>
+#include <stdint.h>
 #include <string.h>
 
 enum token_kind {
@@ -17,10 +18,11 @@ enum token_kind {
   TOKEN_OBSCURE        /* a digraph, a trigraph or a word split over two lines, which could hide anything */
 };
 
+/* At 16 bytes it is passed in registers. */
 struct token {
-  enum token_kind kind;
   const char *start;
-  size_t length;
+  uint32_t length;
+  enum token_kind kind;
 };
 
 /* To start, set `at` to text that ends in a NUL. A copy can look ahead. */
@@ -35,20 +37,19 @@ struct token token_next(struct lexer *lexer);
 /* Of the name that starts there, or 0. */
 size_t token_word_length(const char *at);
 
+bool token_is(struct token token, const char *text);
+bool token_starts_with(struct token token, const char *text);
+
 /* For tsearch, on tokens or on structs that start with one. It is 0 for the same text. */
 int token_compare(const void *first, const void *second);
+
+static inline struct token token_between(enum token_kind kind, const char *start, const char *end) {
+  return (struct token){start, (uint32_t)(end - start), kind};
+}
 
 static inline struct token token_peek(struct lexer lexer) { return token_next(&lexer); }
 
 static inline const char *token_end(struct token token) { return token.start + token.length; }
-
-static inline bool token_starts_with(struct token token, const char *text) {
-  return token.length >= strlen(text) && memcmp(token.start, text, strlen(text)) == 0;
-}
-
-static inline bool token_is(struct token token, const char *text) {
-  return token.length == strlen(text) && token_starts_with(token, text);
-}
 
 /* The brace of `extern "C" {`, inside which code is still at file scope. */
 static inline bool token_opens_linkage(struct token token, struct token before) {
