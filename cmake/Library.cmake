@@ -84,6 +84,50 @@ target_link_options(interop PRIVATE $<$<CONFIG:Release>:-O2>)
 # After many argument checks gcc takes success for rare, and would move that return to a far page.
 target_compile_options(interop PRIVATE $<$<AND:$<CONFIG:Release>,$<C_COMPILER_ID:GNU>>:-fno-reorder-blocks-and-partition>)
 
+# A release is optimized for size, except for the files that a command, a wait or a release runs through, and the lexer.
+# tests/cost shows when one is missing here.
+set(fast_files
+    "backends/cuda/(capture|command|describe|device|launch|reset|stream)" "backends/opencl/launch" "base/range_map"
+    "code/token" "core/api/(buffer|callback|event|launch|queue|storage_release|transfer|wait)" "core/device/place"
+    "core/memory/(allocation|follow|footprint|hazard|residency|storage)" "core/object/(require|thread)"
+    "core/resource/context" "core/submit/(close|submit)"
+    "core/timeline/(await|checkpoint|event|pending|point_set|queue)" "native/cuda")
+list(JOIN fast_files "|" fast_files)
+get_target_property(small_files interop SOURCES)
+list(FILTER small_files EXCLUDE REGEX "/src/(${fast_files})\\.c$")
+set(small_options -Os)
+if(CMAKE_C_COMPILER_ID STREQUAL "GNU")
+  # Padding only spreads code that runs cold over more lines of the cache.
+  target_compile_options(interop PRIVATE
+                         "$<$<CONFIG:Release>:-fno-align-functions;-fno-align-jumps;-fno-align-loops;-fno-align-labels>")
+  # Calls between partitions can't use what the compiler knows of the callee's registers.
+  target_link_options(interop PRIVATE $<$<CONFIG:Release>:-flto-partition=one>)
+  if(CMAKE_C_COMPILER_VERSION VERSION_GREATER_EQUAL 12)
+    set(small_options -Oz)
+  endif()
+  # gcc leaves these on for size, though here they copy code or spill registers.
+  list(APPEND small_options -fno-thread-jumps -fno-move-loop-invariants -fno-expensive-optimizations)
+  # Or it would copy even short structs with `rep movs`, which is slow to start.
+  if(CMAKE_SYSTEM_PROCESSOR STREQUAL "x86_64")
+    list(APPEND small_options -mstringop-strategy=libcall)
+  endif()
+endif()
+set_property(SOURCE ${small_files} APPEND PROPERTY COMPILE_OPTIONS "$<$<CONFIG:Release>:${small_options}>")
+
+# A pointer in a table then takes a bit to relocate, and not 24 bytes. The library needs glibc 2.36 to load, so it is
+# only done where the build has that. A parent project may pick a linker that this check wouldn't see.
+function(interop_pack_relocations)
+  include(CheckSymbolExists)
+  set(CMAKE_REQUIRED_LINK_OPTIONS "SHELL:${CMAKE_SHARED_LINKER_FLAGS}" LINKER:--fatal-warnings,-z,pack-relative-relocs)
+  check_symbol_exists(DT_RELR elf.h INTEROP_PACK_RELOCATIONS)
+  if(INTEROP_PACK_RELOCATIONS)
+    target_link_options(interop PRIVATE $<$<CONFIG:Release>:LINKER:-z,pack-relative-relocs>)
+  endif()
+endfunction()
+if(PROJECT_IS_TOP_LEVEL)
+  interop_pack_relocations()
+endif()
+
 if(INTEROP_COVERAGE)
   target_compile_options(interop PRIVATE --coverage -fprofile-update=atomic)
   target_link_options(interop PRIVATE --coverage)

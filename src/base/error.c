@@ -22,23 +22,21 @@ static bool has_key;
 
 static void create_key(void) { has_key = pthread_key_create(&long_message, free) == 0; }
 
-void error_record(interop_status status, interop_backend backend, int64_t native_code, const char *format, ...) {
+__attribute__((format(printf, 4, 0))) static void record_list(interop_status status, interop_backend backend,
+                                                              int64_t native_code, const char *format,
+                                                              va_list arguments) {
   static pthread_once_t once = PTHREAD_ONCE_INIT;
   if (record.muted) return;
   pthread_once(&once, create_key);
 
   /* An argument may be the present message, so that is replaced last. */
   char text[SHORT_MESSAGE];
-  va_list arguments;
-  va_start(arguments, format);
-  const int length = vsnprintf(text, sizeof text, format, arguments);
-  va_end(arguments);
+  va_list first_try;
+  va_copy(first_try, arguments);
+  const int length = vsnprintf(text, sizeof text, format, first_try);
+  va_end(first_try);
   char *whole = length >= SHORT_MESSAGE && has_key ? malloc((size_t)length + 1) : NULL;
-  if (whole) {
-    va_start(arguments, format);
-    (void)vsnprintf(whole, (size_t)length + 1, format, arguments);
-    va_end(arguments);
-  }
+  if (whole) (void)vsnprintf(whole, (size_t)length + 1, format, arguments);
   if (has_key) {
     free(pthread_getspecific(long_message));
     if (pthread_setspecific(long_message, whole) != 0) {
@@ -48,6 +46,29 @@ void error_record(interop_status status, interop_backend backend, int64_t native
   }
   memcpy(record.text, text, sizeof text);
   record.error = (interop_error){status, backend, native_code, whole ? whole : record.text};
+}
+
+void error_record(interop_status status, interop_backend backend, int64_t native_code, const char *format, ...) {
+  va_list arguments;
+  va_start(arguments, format);
+  record_list(status, backend, native_code, format, arguments);
+  va_end(arguments);
+}
+
+void error_record_own(interop_status status, const char *format, ...) {
+  va_list arguments;
+  va_start(arguments, format);
+  record_list(status, INTEROP_BACKEND_NONE, 0, format, arguments);
+  va_end(arguments);
+}
+
+/* Link-time optimization would inline these two again. */
+__attribute__((noinline)) void error_record_null(const char *argument) {
+  error_record_own(INTEROP_ERROR_INVALID_ARGUMENT, "%s is NULL", argument);
+}
+
+__attribute__((noinline)) void error_record_no_memory(void) {
+  error_record_own(INTEROP_ERROR_OUT_OF_MEMORY, "out of host memory");
 }
 
 void error_name_call(const char *call) {

@@ -4,6 +4,7 @@
 #define BASE_TRACE_H
 
 #include "base/clock.h"
+#include "base/error.h"
 
 #include <stdbool.h>
 #include <stddef.h>
@@ -16,17 +17,17 @@ extern __attribute__((visibility("hidden"))) bool trace_is_on;
 int trace_start(void);
 
 /* Names a queue's track. Queue ids start at 1; track 0 holds what happens on no queue. */
-void trace_queue(uint64_t queue, const char *selector, const char *device_name);
+COLD void trace_queue(uint64_t queue, const char *selector, const char *device_name);
 
 /* A command's time on the host, from `start` until now: its issue, or the whole of a host task. `name` is a kernel's
  * name, or NULL. `buffers` has the names of buffers, each ended by a NUL, and an empty one last, in at most
  * TRACE_MAX_NAMES bytes. All those are user text. */
 enum { TRACE_MAX_NAMES = 1024 };
-void trace_command(uint64_t queue, uint64_t sequence, const char *kind, const char *name, const char *buffers,
-                   uint64_t start);
+COLD void trace_command(uint64_t queue, uint64_t sequence, const char *kind, const char *name, const char *buffers,
+                        uint64_t start);
 
 /* The queue was ordered after a point of another one, by the device or by a wait of its thread. */
-void trace_dependency(uint64_t queue, uint64_t on_queue, uint64_t on_sequence, bool on_host, uint64_t start);
+COLD void trace_dependency(uint64_t queue, uint64_t on_queue, uint64_t on_sequence, bool on_host, uint64_t start);
 
 struct traced_migration {
   uint64_t queue;
@@ -37,6 +38,6 @@ struct traced_migration {
 };
 
 /* Contents moved, from `start` until now. */
-void trace_migration(const struct traced_migration *migration, uint64_t start);
+COLD void trace_migration(const struct traced_migration *migration, uint64_t start);
 
 #endif
