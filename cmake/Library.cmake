@@ -113,6 +113,13 @@ if(CMAKE_C_COMPILER_ID STREQUAL "GNU")
   endif()
 endif()
 set_property(SOURCE ${small_files} APPEND PROPERTY COMPILE_OPTIONS "$<$<CONFIG:Release>:${small_options}>")
+# No callback or deleter is called through these, so only a backtrace from inside them misses their unwind tables, and
+# debug information makes up for that. Link-time optimization would put the tables back.
+list(FILTER small_files INCLUDE REGEX "/src/(code|backends|base)/")
+set_property(SOURCE ${small_files} APPEND PROPERTY COMPILE_OPTIONS
+             "$<$<CONFIG:Release>:-fno-lto;-ffunction-sections;-fno-asynchronous-unwind-tables;-fno-unwind-tables>")
+
+target_link_options(interop PRIVATE $<$<CONFIG:Release>:LINKER:--gc-sections>)
 
 # A pointer in a table then takes a bit to relocate, and not 24 bytes. The library needs glibc 2.36 to load, so it is
 # only done where the build has that. A parent project may pick a linker that this check wouldn't see.

@@ -8,7 +8,7 @@
 #include <pthread.h>
 #include <stdlib.h>
 
-static void unpack_prelude(void) { inflate(packed_prelude, prelude); }
+static void unpack_prelude(void) { inflate_text(packed_prelude, prelude); }
 
 struct job {
   struct assembly assembly;

@@ -16,7 +16,7 @@
 static const char subfolder[] = "interop", dialect[] = "interop/dialect.h";
 
 static void unpack_headers(void) {
-  inflate(packed_standard_headers, standard_headers);
+  inflate_text(packed_standard_headers, standard_headers);
   for (char *end = standard_headers; (end = strchr(end, '\f'));) *end++ = '\0';
 }
 

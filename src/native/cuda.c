@@ -15,7 +15,7 @@ static CUdevice ordinal_of(const interop_device *device) {
   return ((const struct cuda_device *)device->state)->ordinal;
 }
 
-static interop_status get_platform(interop_platform *platform, size_t capacity, CUdevice *natives, size_t *total) {
+COLD static interop_status get_platform(interop_platform *platform, size_t capacity, CUdevice *natives, size_t *total) {
   TRY(require_backend("platform", interop_platform_get_backend(platform), backend));
   TRY(require_list(capacity, natives, total));
   interop_device *devices;
@@ -29,7 +29,7 @@ interop_status interop_cuda_platform_get_native(interop_platform *platform, size
   return PUBLIC_CALL(get_platform(platform, capacity, natives, total));
 }
 
-static interop_status make_platform(size_t count, const CUdevice *natives, interop_platform **platform) {
+COLD static interop_status make_platform(size_t count, const CUdevice *natives, interop_platform **platform) {
   REQUIRE_NOT_NULL(natives);
   REQUIRE_NOT_NULL(platform);
   REQUIRE(count > 0, "count is 0, and a platform needs a device");
@@ -59,7 +59,7 @@ interop_status interop_cuda_device_make_from_native(CUdevice native, interop_dev
   return PUBLIC_CALL(device_find(backend, cuda_device_handle(native), device));
 }
 
-static interop_status get_contexts(interop_context *context, size_t capacity, CUcontext *natives, size_t *total) {
+COLD static interop_status get_contexts(interop_context *context, size_t capacity, CUcontext *natives, size_t *total) {
   struct place *places;
   size_t count;
   TRY(context_lend(context, backend, &places, &count));
@@ -82,7 +82,7 @@ static interop_status find_device_of(CUcontext native, interop_device **device) 
   return device_find(backend, cuda_device_handle(ordinal), device);
 }
 
-static interop_status make_context(CUcontext native, interop_ownership ownership, interop_context **context) {
+COLD static interop_status make_context(CUcontext native, interop_ownership ownership, interop_context **context) {
   REQUIRE_NOT_NULL(native);
   interop_device *device;
   TRY(find_device_of(native, &device));
@@ -213,8 +213,8 @@ interop_status interop_cuda_program_get_native(interop_program *program, interop
   return PUBLIC_CALL(get_program(program, device, native));
 }
 
-static interop_status make_program(interop_context *context, interop_device *device, CUmodule native,
-                                   interop_ownership ownership, interop_program **program) {
+COLD static interop_status make_program(interop_context *context, interop_device *device, CUmodule native,
+                                        interop_ownership ownership, interop_program **program) {
   struct place *place;
   TRY(context_find_place(context, device, backend, &place));
   return program_adopt(place, native, ownership, program);
@@ -237,8 +237,8 @@ interop_status interop_cuda_kernel_get_native(interop_kernel *kernel, interop_de
   return PUBLIC_CALL(get_kernel(kernel, device, native));
 }
 
-static interop_status make_kernel(interop_context *context, interop_device *device, CUfunction native,
-                                  interop_ownership ownership, interop_kernel **kernel) {
+COLD static interop_status make_kernel(interop_context *context, interop_device *device, CUfunction native,
+                                       interop_ownership ownership, interop_kernel **kernel) {
   struct place *place;
   TRY(context_find_place(context, device, backend, &place));
   REQUIRE_NOT_NULL(native);
@@ -269,8 +269,8 @@ interop_status interop_cuda_graph_get_native(interop_graph *graph, CUgraph *nati
   return PUBLIC_CALL(get_graph(graph, native));
 }
 
-static interop_status make_graph(interop_context *context, interop_device *device, CUgraph native, size_t count,
-                                 const interop_arg *buffers, interop_ownership ownership, interop_graph **graph) {
+COLD static interop_status make_graph(interop_context *context, interop_device *device, CUgraph native, size_t count,
+                                      const interop_arg *buffers, interop_ownership ownership, interop_graph **graph) {
   struct place *place;
   struct cuda_graph *own;
   TRY(context_find_place(context, device, backend, &place));

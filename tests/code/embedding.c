@@ -12,7 +12,7 @@ static void expect_file(const unsigned char *packed, char *text, size_t size, co
   struct bytes original = {0};
   cr_assert(bytes_add_file(&original, AT_FDCWD, path), "%s can't be read", path);
   cr_assert_eq(original.size + 1, size);
-  inflate(packed, text);
+  inflate_text(packed, text);
   cr_expect_arr_eq(text, original.data, original.size);
   cr_expect_eq(text[original.size], 0);
   bytes_free(&original);
@@ -31,6 +31,6 @@ Test(embedding, reads_fixed_and_stored_blocks) {
   char expected[512] = "\xC3\xA9", text[sizeof expected] = "", *end = expected + 2;
   for (int i = 0; i < 200; i++) end = stpcpy(end, "ab");
   stpcpy(end, "end");
-  inflate(packed, text);
+  inflate_text(packed, text);
   cr_expect_str_eq(text, expected);
 }

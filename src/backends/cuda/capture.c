@@ -23,7 +23,8 @@ HOT bool cuda_stream_is_capturing(const struct stream *stream) {
   return is_captured(stream->native);
 }
 
-interop_status cuda_capture_get(const struct stream *stream, CUgraph *graph, const CUgraphNode **ends, size_t *count) {
+COLD interop_status cuda_capture_get(const struct stream *stream, CUgraph *graph, const CUgraphNode **ends,
+                                     size_t *count) {
   if (!cu.reads_captures)
     return FAIL_NATIVE(INTEROP_ERROR_UNSUPPORTED, INTEROP_BACKEND_CUDA, 0,
                        "the stream is being captured, and the driver lacks functions such as cuGraphRetainUserObject");
@@ -34,7 +35,7 @@ interop_status cuda_capture_get(const struct stream *stream, CUgraph *graph, con
 }
 
 /* A capture takes no launch of a graph. */
-interop_status cuda_graph_add_to_capture(struct stream *stream, void *graph) {
+COLD interop_status cuda_graph_add_to_capture(struct stream *stream, void *graph) {
   CUDA_ENTER(stream->place);
   CUgraph captured;
   const CUgraphNode *ends;
@@ -57,7 +58,7 @@ static interop_status attach_to_capture(struct stream *stream, void (*release)(v
   return status;
 }
 
-interop_status cuda_capture_hold(struct stream *stream, void (*release)(void *data), void *data) {
+COLD interop_status cuda_capture_hold(struct stream *stream, void (*release)(void *data), void *data) {
   CUuserObject object = NULL;
   const interop_status status = attach_to_capture(stream, release, data, &object);
   if (status != INTEROP_OK && !object) release(data);
@@ -80,8 +81,8 @@ static interop_status find_among(const CUgraphNode *nodes, size_t count, CUdevic
   return INTEROP_OK;
 }
 
-interop_status cuda_capture_find_allocation(const struct stream *stream, CUdeviceptr address,
-                                            CUDA_MEM_ALLOC_NODE_PARAMS *allocation) {
+COLD interop_status cuda_capture_find_allocation(const struct stream *stream, CUdeviceptr address,
+                                                 CUDA_MEM_ALLOC_NODE_PARAMS *allocation) {
   if (!cu.reads_captures || cuda_is_legacy(stream->native)) return INTEROP_OK;
   CUstreamCaptureStatus state;
   CUgraph graph = NULL;

@@ -35,8 +35,8 @@ static CUresult ask(const void *address, bool is_in_context, struct pointer *kno
                                  values, cuda_address(address));
 }
 
-__attribute__((noinline)) static interop_status ask_in_context(const struct stream *stream, const void *address,
-                                                               struct pointer *known) {
+COLD __attribute__((noinline)) static interop_status ask_in_context(const struct stream *stream, const void *address,
+                                                                    struct pointer *known) {
   CUDA_ENTER(stream->place);
   TRY(cuda_check("cuPointerGetAttributes", ask(address, true, known)));
   if (known->type != 0) return INTEROP_OK;

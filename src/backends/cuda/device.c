@@ -11,7 +11,7 @@
 
 enum { DEEPEST_STACK = 64, WARP_SIZE = 32, FIRST_WITH_HALF_ARITHMETIC = 53 };
 
-static interop_status describe(interop_device *device, int index) {
+COLD static interop_status describe(interop_device *device, int index) {
   struct cuda_device *state = device->state;
   interop_device_info *info = &device->info;
   TRY(CUDA(DeviceGet, &state->ordinal, index));
@@ -69,7 +69,7 @@ static interop_status describe(interop_device *device, int index) {
   return INTEROP_OK;
 }
 
-interop_status cuda_discover(interop_device **devices, size_t *count) {
+COLD interop_status cuda_discover(interop_device **devices, size_t *count) {
   static interop_platform platform = {.name = "NVIDIA CUDA"};
   TRY(cuda_load());
   TRY(CUDA(Init, 0));
@@ -106,13 +106,13 @@ static interop_status check_primary(CUdevice device, CUcontext context, bool *is
   return INTEROP_OK;
 }
 
-interop_status cuda_context_get_device(CUcontext context, CUdevice *device) {
+COLD interop_status cuda_context_get_device(CUcontext context, CUdevice *device) {
   CUDA_SCOPE_FROM(cuda_scope_open(context, false));
   TRY(cuda_check("cuCtxSetCurrent", scope.result));
   return CUDA(CtxGetDevice, device);
 }
 
-interop_status cuda_context_is_green_of(CUcontext context, CUcontext primary, bool *is_green) {
+COLD interop_status cuda_context_is_green_of(CUcontext context, CUcontext primary, bool *is_green) {
   CUDA_SCOPE_FROM(cuda_scope_open(context, false));
   *is_green = scope.result == CUDA_SUCCESS && cuda_stream_is_green(CU_STREAM_LEGACY);
   if (!*is_green) return INTEROP_OK;
@@ -138,7 +138,7 @@ static interop_status open_place(struct place *place) {
   return status;
 }
 
-interop_status cuda_context_create(struct place *places, size_t count) {
+COLD interop_status cuda_context_create(struct place *places, size_t count) {
   for (size_t i = 0; i < count; i++) {
     const interop_status status = open_place(&places[i]);
     if (status == INTEROP_OK) continue;
@@ -163,7 +163,7 @@ static void empty_place(const struct place *place) {
   }
 }
 
-void cuda_context_destroy(struct place *places, size_t count, bool owned) {
+COLD void cuda_context_destroy(struct place *places, size_t count, bool owned) {
   for (size_t i = 0; i < count; i++) {
     struct cuda_place *state = places[i].state;
     cuda_unload_retired(&places[i]);
@@ -205,7 +205,7 @@ HOT int cuda_context_run(const struct stream *stream, user_function *run, intero
   return result;
 }
 
-interop_status cuda_place_finish(struct place *place) {
+COLD interop_status cuda_place_finish(struct place *place) {
   CUDA_ENTER(place);
   return cuda_check("cuCtxSynchronize", cu.CtxSynchronize());
 }

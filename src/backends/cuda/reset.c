@@ -5,6 +5,7 @@
  * before a reset returns, so a thread-local destructor there can sound an alarm. After an alarm, true or false, the id
  * is asked for at every call. */
 #include "backends/cuda/driver.h"
+#include "backends/cuda/scope.h"
 
 static pthread_key_t alarm_key;
 static bool has_key;
@@ -34,7 +35,7 @@ static bool set_alarm(const struct place *place) {
   return is_set;
 }
 
-interop_status cuda_place_watch(struct place *place) {
+COLD interop_status cuda_place_watch(struct place *place) {
   if (!((const struct cuda_place *)place->state)->is_primary) return INTEROP_OK;
   unsigned long long id;
   TRY(CUDA(CtxGetId, place->native, &id));
@@ -57,4 +58,8 @@ bool cuda_place_was_reset(const struct place *place) {
 
 bool cuda_place_is_gone(const struct place *place, bool asks_driver) {
   return asks_driver ? cuda_place_was_reset(place) : cuda_place_is_lost(place);
+}
+
+interop_status cuda_scope_refuse(const struct place *place, CUresult result) {
+  return cuda_place_was_reset(place) ? place_refuse_lost(place) : cuda_check("cuCtxSetCurrent", result);
 }

@@ -56,9 +56,11 @@ static inline void cuda_scope_close(struct cuda_scope *scope) {
   if (UNLIKELY(scope->switched)) cu.CtxSetCurrent(scope->previous);
 }
 
+/* The error of a scope that didn't open. */
+COLD interop_status cuda_scope_refuse(const struct place *place, CUresult result);
+
 static inline interop_status cuda_scope_check(const struct place *place, CUresult result) {
-  if (UNLIKELY(result != CUDA_SUCCESS) && cuda_place_was_reset(place)) return place_refuse_lost(place);
-  return cuda_check("cuCtxSetCurrent", result);
+  return LIKELY(result == CUDA_SUCCESS) ? INTEROP_OK : cuda_scope_refuse(place, result);
 }
 
 /* Each of these declares `scope`. Make no call with a place's handles unless its `result` is CUDA_SUCCESS.

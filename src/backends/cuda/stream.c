@@ -5,7 +5,7 @@
 
 enum { MAX_SPARE_MARKERS = 256 };
 
-interop_status cuda_stream_create(struct stream *stream) {
+COLD interop_status cuda_stream_create(struct stream *stream) {
   CUDA_ENTER(stream->place);
   int least, priority = 0;
   if (stream->flags & INTEROP_QUEUE_HIGH_PRIORITY) TRY(CUDA(CtxGetStreamPriorityRange, &least, &priority));
@@ -125,7 +125,7 @@ interop_status cuda_marker_wait(struct marker *marker) {
   return CUDA(EventSynchronize, marker->native);
 }
 
-interop_status cuda_marker_elapsed(struct marker *start, struct marker *end, int64_t *nanoseconds) {
+COLD interop_status cuda_marker_elapsed(struct marker *start, struct marker *end, int64_t *nanoseconds) {
   CUDA_ENTER(start->place);
   TRY(cuda_require_place(end->place));
   float milliseconds;

@@ -66,3 +66,9 @@ interop_status level_zero_load(void) {
   process_watch();
   return INTEROP_OK;
 }
+
+interop_status level_zero_check(ze_result_t result, const char *function) {
+  if (LIKELY(result == ZE_RESULT_SUCCESS)) return INTEROP_OK;
+  level_zero_record(result, function);
+  return level_zero_status(result);
+}

@@ -59,11 +59,7 @@ static inline interop_status level_zero_status(ze_result_t result) {
   }
 }
 
-static inline interop_status level_zero_check(ze_result_t result, const char *function) {
-  if (LIKELY(result == ZE_RESULT_SUCCESS)) return INTEROP_OK;
-  level_zero_record(result, function);
-  return level_zero_status(result);
-}
+interop_status level_zero_check(ze_result_t result, const char *function);
 
 /* Calls the driver and gives a status. */
 #define ZE(function, ...) level_zero_check(level_zero.function(__VA_ARGS__), #function)

@@ -69,8 +69,7 @@ interop_status interop_buffer_create(interop_queue *queue, size_t count, size_t 
   return PUBLIC_CALL(create(queue, count, element_size, flags, buffer));
 }
 
-HOT __attribute__((flatten)) interop_status buffer_adopt(interop_queue *queue, const struct adoption *adoption,
-                                                         interop_buffer **buffer) {
+interop_status buffer_adopt(interop_queue *queue, const struct adoption *adoption, interop_buffer **buffer) {
   REQUIRE_NOT_NULL(buffer);
   TRY(require_access("access", adoption->access, 0));
   TRY(require_ownership(adoption->ownership));

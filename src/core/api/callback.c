@@ -23,7 +23,11 @@ static ALWAYS_INLINE interop_status submit(interop_queue *queue, enum command_ki
   command_start(&command, kind, count, buffers);
   struct replica *replicas[INTEROP_MAX_ARGS];
   command.replicas = replicas;
-  command.callback = *callback; /* the caller's may be part of what the callback changes or frees */
+  command.callback = *callback;    /* the caller's may be part of what the callback changes or frees */
+  if (kind == COMMAND_HOST_TASK) { /* it is always planned, so it gains nothing from inlining */
+    for (size_t i = 0; i < count; i++) TRY(command_check_declared(&command, kind, &buffers[i]));
+    return clean_up(command_submit(queue, &command), &command);
+  }
   struct submission submission;
   TRY(submission_begin(&submission, queue, kind));
   for (size_t i = 0; i < count; i++) {

@@ -242,7 +242,7 @@ __attribute__((noinline)) static interop_status launch_guarded(interop_queue *qu
   interop_arg args[INTEROP_MAX_ARGS];
   memcpy(args, plain->args, plain->arg_count * sizeof *args);
   args[plain->arg_count] = interop_arg_value(&excess, sizeof excess);
-  return launch(queue, plain->kernel->guarded, &range, plain->arg_count + 1, args);
+  return interop_queue_launch(queue, plain->kernel->guarded, &range, plain->arg_count + 1, args);
 }
 
 HOT interop_status interop_queue_launch(interop_queue *queue, interop_kernel *kernel, const interop_range *range,

@@ -22,6 +22,8 @@ static ALWAYS_INLINE interop_status submit(interop_queue *queue, enum command_ki
   command.transfer.host = host;
   command.transfer.pattern_size = pattern_size;
   if (box) command.transfer.box = *box;
+  /* The others spend microseconds in the driver, and share one copy of what follows. */
+  if (kind != COMMAND_FILL && kind != COMMAND_COPY) return command_submit(queue, &command);
   struct submission submission;
   TRY(submission_begin(&submission, queue, kind));
   for (size_t i = 0; i < count; i++)
@@ -91,8 +93,8 @@ static interop_status measure_side(const char *name, const interop_buffer *buffe
   return buffer_check_range(name, buffer, side->offset, length);
 }
 
-static interop_status copy_box(interop_queue *queue, interop_buffer *to, const interop_box *to_box,
-                               interop_buffer *from, const interop_box *from_box, const size_t *extent) {
+COLD static interop_status copy_box(interop_queue *queue, interop_buffer *to, const interop_box *to_box,
+                                    interop_buffer *from, const interop_box *from_box, const size_t *extent) {
   REQUIRE_NOT_NULL(queue);
   REQUIRE_NOT_NULL(to_box);
   REQUIRE_NOT_NULL(from_box);

@@ -17,7 +17,7 @@ static void finish_context(struct pending_release *release) {
   context_drop(context);
 }
 
-static void end_context(void *object) {
+COLD static void end_context(void *object) {
   interop_context *context = object;
   HOLD_OFF_CANCELLATION();
   /* The caller may be about to destroy the native context, so nothing can be left to free in it. One that we have only
@@ -28,8 +28,8 @@ static void end_context(void *object) {
   pending_collect_some();
 }
 
-static interop_status build_context(size_t count, interop_device *const *devices, void *native, bool owned,
-                                    interop_context **context) {
+COLD static interop_status build_context(size_t count, interop_device *const *devices, void *native, bool owned,
+                                         interop_context **context) {
   REQUIRE_NOT_NULL(context);
   REQUIRE_NOT_NULL(devices);
   REQUIRE(count > 0, "count is 0, and a context needs a device");
@@ -70,7 +70,7 @@ interop_status context_adopt(size_t count, interop_device *const *devices, void 
   return build_context(count, devices, native, ownership == INTEROP_TRANSFER, context);
 }
 
-interop_status context_get_default(interop_device *device, bool asks_driver, interop_context **context) {
+COLD interop_status context_get_default(interop_device *device, bool asks_driver, interop_context **context) {
   static struct lock lock = LOCK_OF_RANK(RANK_DEFAULT_CONTEXTS);
   REQUIRE_NOT_NULL(device);
   REQUIRE_NOT_NULL(context);

@@ -79,10 +79,17 @@ static interop_status new_kernel(interop_program *program, const char *name, int
   return INTEROP_OK;
 }
 
+static struct parameter unknown_parameters[INTEROP_MAX_ARGS]; /* filled at run time, to keep 3 KiB out of the file */
+
+static void fill_unknown_parameters(void) {
+  for (size_t i = 0; i < INTEROP_MAX_ARGS; i++) unknown_parameters[i].kinds = PARAMETER_ANY;
+}
+
 static interop_status publish(interop_status status, interop_kernel *made, interop_kernel **kernel) {
   TRY_ELSE(status, free_kernel(made));
-  static const struct parameter unknown[INTEROP_MAX_ARGS] = {[0 ... INTEROP_MAX_ARGS - 1].kinds = PARAMETER_ANY};
-  made->parameters = made->function.described ? made->function.parameters : unknown;
+  static pthread_once_t once = PTHREAD_ONCE_INIT;
+  pthread_once(&once, fill_unknown_parameters);
+  made->parameters = made->function.described ? made->function.parameters : unknown_parameters;
   atomic_init(&made->launchers.outlives_release, frees_nothing(made));
   if (kernel_backend(made)->unloads_in_flight) made->launchers.borrowers_left = MOST_TRACKED_BORROWERS;
   interop_program_retain(made->program);

@@ -47,7 +47,7 @@ static const struct command_traits command_traits[] = {
     [COMMAND_READ] = {"read", .has_spans = true, .is_transfer = true},
     [COMMAND_HOST_TASK] = {"host_task", .is_always_planned = true, .has_callback = true, .lends_buffers = true},
     [COMMAND_REPLAY] = {"replay", .is_always_planned = true, .has_launchers = true},
-    [COMMAND_USERS_GRAPH] = {"graph"},
+    [COMMAND_USERS_GRAPH] = {.name = "graph"},
     [COMMAND_GET_NATIVE] = {"get_native", .is_always_planned = true, .lends_buffers = true},
     [COMMAND_SIGNAL] = {"signal_semaphore", .is_always_planned = true, .has_launchers = true, .hands_over = true},
     [COMMAND_AWAIT_SIGNAL] = {"wait_semaphore", .is_always_planned = true, .has_launchers = true, .hands_over = true},

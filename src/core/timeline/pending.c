@@ -333,7 +333,7 @@ void pending_collect_some(void) {
   publish_and_unlock();
 }
 
-void pending_reclaim_memory(struct place *place) {
+COLD void pending_reclaim_memory(struct place *place) {
   HOLD_OFF_CANCELLATION();
   courier_see_out(NULL);
   free_all_finished(NULL);
@@ -407,7 +407,7 @@ static bool await_first_claim(const interop_context *context, uint64_t deadline)
   return status != INTEROP_ERROR_UNSUPPORTED && process_is_usable();
 }
 
-void pending_end_context(interop_context *context, struct pending_release *release, bool waits) {
+COLD void pending_end_context(interop_context *context, struct pending_release *release, bool waits) {
   release->released_by = collector.acts_for ? collector.acts_for->released_by : this_thread.serves_queue;
   lock_take(&lock);
   for (uint64_t deadline = 0; waits && !LIST_EMPTY(&context->claims);) {

@@ -53,7 +53,7 @@ endfunction()
 add_fuzzer(selector core/device/selector.c base/process.c)
 add_fuzzer(disable base/settings.c)
 add_fuzzer(source code/source.c code/cache_bytes.c code/definitions.c code/signatures.c code/guarded.c
-           code/header_copies.c code/headers.c code/headers_named.c code/outline.c code/portable.c
+           code/header_copies.c code/headers.c code/headers_named.c code/inflate.c code/outline.c code/portable.c
            code/precision.c code/rewrite.c code/standard_folder.c code/token.c base/binary.c base/options.c
            code/assembly.c code/expansion.c code/long_long.c code/option_macros.c code/vendor_text.c)
 if(INTEROP_HAS_CUDA)
