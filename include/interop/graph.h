@@ -9,8 +9,8 @@ INTEROP_DETAIL_BEGIN
 
 /** From now on the queue's launches, copies, fills and native commands are checked and kept instead of run.
  *
- *  Other commands, events and buffer conversions on this queue return INTEROP_ERROR_UNSUPPORTED, and a wait returns
- *  INTEROP_ERROR_INVALID_STATE; the recording goes on. */
+ *  Other commands, events and a buffer's get_native or get_pointer on this queue return INTEROP_ERROR_UNSUPPORTED, and
+ * a wait returns INTEROP_ERROR_INVALID_STATE; the recording goes on. */
 interop_status interop_queue_begin_recording(interop_queue *queue);
 
 /** The flags of interop_queue_begin_recording_with(). */
@@ -26,7 +26,8 @@ interop_status interop_queue_begin_recording_with(interop_queue *queue, uint32_t
 /** Whether the queue is between interop_queue_begin_recording() and its end; false for NULL. Since 1.1. */
 bool interop_queue_is_recording(const interop_queue *queue);
 
-/** Flushes the queue and ends the recording, also when it fails. The graph holds its buffers and kernels.
+/** Flushes the queue and ends the recording, also when it fails, unless an argument is NULL. The graph holds its
+ * buffers and kernels.
  *
  *  A native command's callback runs either once, now, with its work captured (a CUDA graph), or at every replay. So
  *  it must enqueue the same work each time, and do nothing else that matters. */

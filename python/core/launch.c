@@ -16,15 +16,23 @@ enum { USE_LOCAL = 16, USE_VALUE = 32 };
 
 static PyTypeObject *buffer_type, *numpy_scalar_type;
 static PyObject *finders; /* for address_find, by the type of array */
-static struct { PyObject *handle, *dtype_bit, *parameters; } names;
+static struct { PyObject *handle, *dtype_bit, *parameters, *loan, *extent; } names;
+
+/* What a wrapped Buffer is around, from _loans.py. Slices have their whole Buffer's loan. */
+struct wrapper {
+  const void *loan;
+  size_t memory, start, end;
+};
 
 struct launch {
-  size_t count, held_count;
+  size_t count, held_count, wrapper_count;
+  bool is_checked; /* by Python */
   bool has_arrays;
   struct address first_array; /* the others have the same device and stream */
   interop_arg args[INTEROP_MAX_ARGS];
   uint64_t values[INTEROP_MAX_ARGS];
-  PyObject *held[INTEROP_MAX_ARGS + 3];
+  struct wrapper wrappers[INTEROP_MAX_ARGS];
+  PyObject *held[2 * INTEROP_MAX_ARGS + 3];
 };
 
 /* Lends an attribute until the launch has ended, whatever other threads do meanwhile. */
@@ -105,6 +113,24 @@ static bool add_address(struct launch *launch, PyObject *array, const struct par
          address.stream == launch->first_array.stream;
 }
 
+/* Two wrappers of one array would each bring home a copy of their own, and one kernel's write would be lost. */
+static bool add_wrapper(struct launch *launch, PyObject *buffer) {
+  PyObject *loan = hold(launch, buffer, names.loan);
+  if (!loan || loan == Py_None) return loan != NULL;
+  PyObject *extent = PyObject_GetAttr(loan, names.extent);
+  struct wrapper added = {.loan = loan};
+  bool is_apart =
+      extent && PyArg_ParseTuple(extent, "O&O&O&", to_size, &added.memory, to_size, &added.start, to_size, &added.end);
+  Py_XDECREF(extent);
+  for (size_t i = 0; is_apart && i < launch->wrapper_count; i++) {
+    const struct wrapper *other = &launch->wrappers[i];
+    is_apart =
+        other->loan == loan || other->memory != added.memory || other->end <= added.start || added.end <= other->start;
+  }
+  launch->wrappers[launch->wrapper_count++] = added;
+  return is_apart;
+}
+
 static bool add_array(struct launch *launch, PyObject *array, uint32_t access, const struct parameter *parameter,
                       interop_arg *arg) {
   *arg = interop_arg_buffer(NULL, access);
@@ -113,7 +139,7 @@ static bool add_array(struct launch *launch, PyObject *array, uint32_t access, c
   PyObject *handle = hold(launch, array, names.handle), *bit = handle ? PyObject_GetAttr(array, names.dtype_bit) : NULL;
   const bool suits = bit && takes(parameter, PyLong_AsUnsignedLong(bit));
   Py_XDECREF(bit);
-  return suits && (arg->data = handle_get(KIND_BUFFER, handle));
+  return suits && (launch->is_checked || add_wrapper(launch, array)) && (arg->data = handle_get(KIND_BUFFER, handle));
 }
 
 static bool add_use(struct launch *launch, PyObject *use, const struct parameter *parameter, interop_arg *arg) {
@@ -171,7 +197,8 @@ static interop_status submit(const struct launch *launch, interop_queue *queue, 
 static PyObject *try_launch(__attribute__((unused)) PyObject *module, PyObject *const *args, Py_ssize_t count) {
   if (count != 6) return PyErr_Format(PyExc_TypeError, "launch takes 6 arguments");
   struct launch launch;
-  launch.count = launch.held_count = 0;
+  launch.count = launch.held_count = launch.wrapper_count = 0;
+  launch.is_checked = args[5] == Py_True;
   launch.has_arrays = false;
   interop_range range = {0};
   interop_queue *queue;
@@ -179,7 +206,7 @@ static PyObject *try_launch(__attribute__((unused)) PyObject *module, PyObject *
   PyObject *handle, *parameters = NULL, *result;
   const bool is_taken = (handle = hold(&launch, args[0], names.handle)) && (queue = handle_get(KIND_QUEUE, handle)) &&
                         (handle = hold(&launch, args[1], names.handle)) && (kernel = handle_get(KIND_KERNEL, handle)) &&
-                        (args[5] == Py_True || (parameters = hold(&launch, args[1], names.parameters))) &&
+                        (launch.is_checked || (parameters = hold(&launch, args[1], names.parameters))) &&
                         read_range(args[2], args[3], &range) && add_all(&launch, args[4], parameters);
   if (!is_taken) {
     if (PyErr_Occurred() && PyErr_ExceptionMatches(PyExc_Exception)) PyErr_Clear(); /* but not Ctrl-C */
@@ -200,6 +227,7 @@ FUNCTION(set_launch_types) {
   Py_INCREF(args);
   if (!(names.handle = PyUnicode_InternFromString("_handle")) ||
       !(names.dtype_bit = PyUnicode_InternFromString("_dtype_bit")) ||
+      !(names.loan = PyUnicode_InternFromString("_loan")) || !(names.extent = PyUnicode_InternFromString("extent")) ||
       !(names.parameters = PyUnicode_InternFromString("_packed_parameters")))
     return NULL;
   Py_RETURN_NONE;

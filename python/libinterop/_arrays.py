@@ -78,7 +78,7 @@ def _from_other_protocols(thing: Any, near: "_queue.Queue | None") -> Array:  # 
         remedy = (
             "Buffer.borrow gives it a shape and a dtype" if hasattr(thing, "int_ptr") else "numpy.asarray makes one"
         )
-        raise ArgumentError(f"a {_checks.type_name(thing)} isn't an array; {remedy}") from None
+        raise ArgumentError(f"this {_checks.type_name(thing)} isn't an array; {remedy}") from None
     return _from_numpy(np.asarray(view))
 
 

@@ -39,6 +39,7 @@ class Loan:
         first = arrays[0]
         self.queue, self.is_pointer = first.queue, first.is_pointer
         start, end = min(each.start for each in arrays), max(each.end for each in arrays)
+        self.extent = (first.memory, start, end)  # for launch.c
         if self.queue and first.memory:
             start -= start % self.queue.device.view_alignment  # a region, unlike a sub-buffer, can start anywhere
         is_same = all((each.start, each.layout[1:]) == (start, first.layout[1:]) for each in arrays)

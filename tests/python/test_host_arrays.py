@@ -110,6 +110,15 @@ def test_an_array_beside_its_own_wrapper_is_refused(queue, kernels):
         queue.launch(kernels.twice, 4, wrapped, x[4:])
 
 
+@pytest.mark.parametrize("passed", [lambda each: each, li.read_write, lambda each: each[:4]])
+def test_two_wrappers_of_one_array_are_refused(queue, kernels, passed):
+    x = numbers(8)
+    refused = pytest.raises(li.ArgumentError, match=r"args\[1\].*overlaps.*args\[0\]")
+    with li.Buffer.wrap(x) as first, li.Buffer.wrap(x[2:]) as second, refused:
+        queue.launch(kernels.twice, 4, passed(first), passed(second))
+    assert_array_equal(x, numbers(8))
+
+
 def test_a_wrapped_array_is_asynchronous(queue, kernels, gate):
     x = numbers(8)
     with li.Buffer.wrap(x) as wrapped:

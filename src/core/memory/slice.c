@@ -69,8 +69,9 @@ interop_status buffer_check_alignment(const interop_buffer *buffer, const struct
   const struct name name = name_in_brackets(buffer->storage, buffer);
   if (buffer->is_in_region && (buffer->scope->range.start - base) % alignment != 0)
     return FAIL_NATIVE(INTEROP_ERROR_INVALID_ARGUMENT, device->info.backend, 0,
-                       "the region%s shares an allocation with a buffer that overlaps it, and starts at byte %zu of "
-                       "that, but a sub-buffer on %s needs an alignment of %zu bytes",
+                       "the region%s shares an allocation with a buffer that overlaps it in this command or recording, "
+                       "and starts at byte %zu of that, but a sub-buffer on %s needs an alignment of %zu bytes; "
+                       "align the region, or use pointer memory",
                        name.text, buffer->scope->range.start - base, device->selector, alignment);
   return FAIL_NATIVE(INTEROP_ERROR_INVALID_ARGUMENT, device->info.backend, 0,
                      "the %s%s starts at byte %zu, but a sub-buffer on %s needs an alignment of %zu bytes",

@@ -15,7 +15,7 @@ interop_status command_refuse_buffer(const struct command *command, size_t index
   (void)snprintf(numbered, sizeof numbered, "%s[%zu]", command->kind == COMMAND_LAUNCH ? "args" : "buffers", index);
   if (!name) name = numbered;
   (void)snprintf(access, sizeof access, "the access of %s", name);
-  REQUIRE(buffer, "%s is a NULL buffer; for a null pointer, pass an empty buffer", name);
+  REQUIRE(buffer, "%s is a NULL buffer; for a null pointer, pass a buffer of size 0", name);
   REQUIRE(arg->size == 0, "%s is a buffer, so its size must be 0", name);
   TRY(require_access(access, arg->access, command->kind == COMMAND_HOST_TASK ? INTEROP_ON_HOST : 0));
   return FAIL(INTEROP_ERROR_INVALID_ARGUMENT, "%s%s is %s, so it can't be %s", name,
