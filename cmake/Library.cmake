@@ -87,7 +87,7 @@ target_compile_options(interop PRIVATE $<$<AND:$<CONFIG:Release>,$<C_COMPILER_ID
 # A release is optimized for size, except for the files that a command, a wait or a release runs through, and the lexer.
 # tests/cost shows when one is missing here.
 set(fast_files
-    "backends/cuda/(capture|command|describe|device|launch|reset|stream)" "backends/opencl/launch" "base/range_map"
+    "backends/cuda/(capture|command|describe|device|launch|reset|scope|stream)" "backends/opencl/launch" "base/range_map"
     "code/token" "core/api/(buffer|callback|event|launch|queue|storage_release|transfer|wait)" "core/device/place"
     "core/memory/(allocation|follow|footprint|hazard|residency|storage)" "core/object/(require|thread)"
     "core/resource/context" "core/submit/(close|submit)"

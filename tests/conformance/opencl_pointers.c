@@ -3,6 +3,8 @@
 #include "raw_opencl.h"
 
 #include <CL/cl_ext.h>
+#include <malloc.h>
+#include <pthread.h>
 
 static void skip_unless_svm(void) {
   skip_unless_opencl();
@@ -279,4 +281,43 @@ TEST(opencl_pointers, to_host_usm_are_mapped_in_place) {
   CHECK(data == memory);
   ASSERT_WORDS(data, WORDS, 4);
   ASSERT_OK(interop_buffer_unmap(x, data));
+}
+
+static void *create_pointer_buffers(void *queue) {
+  uintptr_t failures = 0;
+  for (size_t size = 1; size <= 64; size++) {
+    interop_buffer *buffer = NULL;
+    failures += interop_buffer_create(queue, size, 4, INTEROP_BUFFER_POINTER, &buffer) != INTEROP_OK;
+    interop_buffer_release(buffer);
+  }
+  return (void *)failures;
+}
+
+TEST(opencl_pointers, are_created_by_several_threads_at_once) {
+  enum { THREADS = 4 };
+  interop_queue *queues[THREADS];
+  pthread_t threads[THREADS];
+  for (size_t i = 0; i < THREADS; i++) queues[i] = test_queue();
+  for (size_t i = 0; i < THREADS; i++)
+    CHECK_EQUAL(pthread_create(&threads[i], NULL, create_pointer_buffers, queues[i]), 0);
+  for (size_t i = 0; i < THREADS; i++) {
+    void *failures = NULL;
+    CHECK_EQUAL(pthread_join(threads[i], &failures), 0);
+    CHECK_EQUAL((uintptr_t)failures, 0);
+    interop_queue_release(queues[i]);
+  }
+}
+
+/* NVIDIA's own fill of SVM leaks 16 KB with each queue. */
+TEST(opencl_pointers, are_filled_without_leaking_the_queue) {
+  enum { WARM_UP = 20, ROUNDS = 200, MOST_PER_ROUND = 4096 };
+  size_t before = 0;
+  for (uint32_t round = 0; round < WARM_UP + ROUNDS; round++) {
+    if (round == WARM_UP) before = mallinfo2().uordblks;
+    OWNED(queue) queue = test_queue();
+    OWNED(buffer) x = wrap(queue, allocate(queue, SVM, BYTES), BYTES, INTEROP_TRANSFER);
+    test_fill(queue, x, round);
+    ASSERT_FILLED(queue, x, round);
+  }
+  CHECK(mallinfo2().uordblks <= before + (size_t)ROUNDS * MOST_PER_ROUND);
 }

@@ -214,7 +214,8 @@ TEST(order, a_command_that_writes_and_reads_one_buffer_follows_readers_that_are_
   ASSERT_OK(interop_queue_wait(queue));
   for (size_t i = 0; i < 2; i++) {
     OWNED(queue) reader = test_queue();
-    ASSERT_OK(submit(interop_queue_native_command, reader, count_run, &(atomic_int){0}, x, INTEROP_READ));
+    static atomic_int reads;
+    ASSERT_OK(submit(interop_queue_native_command, reader, count_run, &reads, x, INTEROP_READ));
   }
   usleep(20000); /* for their work to finish without the library learning of it */
   struct gate *gate = gate_close(queue, NULL);

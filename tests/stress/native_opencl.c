@@ -147,7 +147,10 @@ static bool has_svm(interop_device *device) {
 }
 
 static void *allocate_svm(const struct site *site, const uint32_t *words, size_t count) {
-  void *address = driver.clSVMAlloc(context_of(site), CL_MEM_READ_WRITE, count * sizeof *words, 0);
+  void *address = NULL;
+  /* NVIDIA's driver refuses some calls that race with another thread's. */
+  for (int i = 0; !address && i < 64; i++)
+    address = driver.clSVMAlloc(context_of(site), CL_MEM_READ_WRITE, count * sizeof *words, 0);
   if (!address) die("the test's own clSVMAlloc failed");
   cl_command_queue queue = create_queue(site, false);
   write_now(queue, (struct location){.address = address}, words, count * sizeof *words);

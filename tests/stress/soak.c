@@ -1,5 +1,6 @@
 /* Threads run random programs side by side, in rounds. Between rounds nothing is alive but the shared contexts, so what
  * the process holds then must not grow. */
+#include "native.h"
 #include "options.h"
 #include "run.h"
 
@@ -7,6 +8,7 @@
 #include <inttypes.h>
 #include <malloc.h>
 #include <stdlib.h>
+#include <string.h>
 #include <unistd.h>
 
 enum { ROUNDS = 12, MAX_WORKERS = 64, POOL_FILLERS = 128 };
@@ -79,6 +81,18 @@ static void fill_pools(const struct world *world) {
   }
 }
 
+/* The programs' native commands call clEnqueueSVMMemFill, which on NVIDIA's OpenCL leaks the queue and its context. */
+static void avoid_leaking_svm(struct world *world) {
+  bool leaks = false;
+  for (size_t site = 0; site < world->site_count; site++) {
+    const interop_device *device = world->sites[site].device;
+    leaks |= world->sites[site].native->has_svm && strstr(interop_device_get_info(device)->name, "NVIDIA");
+  }
+  if (!leaks) return;
+  printf("pointer buffers are left out, as NVIDIA's OpenCL leaks in raw fills of SVM\n");
+  for (size_t site = 0; site < world->site_count; site++) world->sites[site].has_pointers = false;
+}
+
 /* The first third warms up. A leak lifts the lower of the last two samples over the higher of the next two. */
 static bool is_flat(long samples[ROUNDS][GAUGE_COUNT], enum gauge gauge) {
   long before = 0, after = samples[ROUNDS - 1][gauge];
@@ -100,6 +114,7 @@ int main(int argc, char **argv) {
                                   COUNT_OF(options), options);
   static struct soak soak;
   world_open((size_t)(argc - first), argv + first, false, &soak.world);
+  avoid_leaking_svm(&soak.world);
   fill_pools(&soak.world);
   soak.next_seed = seed;
   run_watch();

@@ -5,7 +5,6 @@
  * before a reset returns, so a thread-local destructor there can sound an alarm. After an alarm, true or false, the id
  * is asked for at every call. */
 #include "backends/cuda/driver.h"
-#include "backends/cuda/scope.h"
 
 static pthread_key_t alarm_key;
 static bool has_key;
@@ -58,8 +57,4 @@ bool cuda_place_was_reset(const struct place *place) {
 
 bool cuda_place_is_gone(const struct place *place, bool asks_driver) {
   return asks_driver ? cuda_place_was_reset(place) : cuda_place_is_lost(place);
-}
-
-interop_status cuda_scope_refuse(const struct place *place, CUresult result) {
-  return cuda_place_was_reset(place) ? place_refuse_lost(place) : cuda_check("cuCtxSetCurrent", result);
 }

@@ -46,10 +46,7 @@ static inline struct cuda_scope cuda_scope_open(CUcontext context, bool relaxed)
   return scope;
 }
 
-static inline struct cuda_scope cuda_scope_open_in(const struct place *place, CUcontext context, bool relaxed) {
-  if (cuda_place_is_lost(place)) return (struct cuda_scope){.result = CUDA_ERROR_CONTEXT_IS_DESTROYED};
-  return cuda_scope_open(context, relaxed);
-}
+struct cuda_scope cuda_scope_open_in(const struct place *place, CUcontext context, bool relaxed);
 
 static inline void cuda_scope_close(struct cuda_scope *scope) {
   if (scope->relaxed) cu.ThreadExchangeStreamCaptureMode(&scope->mode);

@@ -161,7 +161,7 @@ static interop_status list_drivers(ze_driver_handle_t *drivers, uint32_t *count)
 
 interop_status level_zero_discover(interop_device **devices, size_t *count) {
   static struct inventory inventory;
-  ze_driver_handle_t drivers[DRIVER_LIMIT];
+  ze_driver_handle_t drivers[DRIVER_LIMIT] = {0};
   uint32_t driver_count = 0;
   TRY(level_zero_load());
   TRY(list_drivers(drivers, &driver_count));

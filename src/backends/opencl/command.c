@@ -154,7 +154,8 @@ static interop_status fill_by_copies(struct stream *stream, struct span to, size
 interop_status opencl_fill(struct stream *stream, struct span to, size_t size, const void *pattern, size_t pattern_size,
                            bool *in_parts) {
   const uintptr_t start = to.memory->address_kind ? (uintptr_t)pointer_of(to) : to.offset;
-  *in_parts = pattern_size & (pattern_size - 1) || start % pattern_size != 0;
+  *in_parts = pattern_size & (pattern_size - 1) || start % pattern_size != 0 ||
+              (to.memory->address_kind && opencl_device_of(stream->place)->leaks_on_svm_fill);
   if (*in_parts) return fill_by_copies(stream, to, size, pattern, pattern_size);
   if (to.memory->address_kind) return pointer_fill(stream, to, size, pattern, pattern_size);
   return ENQUEUE(stream, FillBuffer, to.memory->native, pattern, pattern_size, to.offset, size);

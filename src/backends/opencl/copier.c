@@ -54,9 +54,10 @@ static interop_status obtain(struct place *place, struct copier **copier) {
   *made = (struct copier){.lock = LOCK_OF_RANK(RANK_NATIVE_KERNEL), .function.handle_lock = &made->lock};
   TRY_ELSE(build(place, &made->kernel), free(made));
   void *other = NULL;
-  if (!__atomic_compare_exchange_n(&place->state, &other, made, false, __ATOMIC_ACQ_REL, __ATOMIC_ACQUIRE))
-    destroy(made);
-  *copier = other ? other : made;
+  const bool is_first =
+      __atomic_compare_exchange_n(&place->state, &other, made, false, __ATOMIC_ACQ_REL, __ATOMIC_ACQUIRE);
+  *copier = is_first ? made : other;
+  if (!is_first) destroy(made);
   return INTEROP_OK;
 }
 

@@ -144,6 +144,7 @@ static bool allocate_near_gpu(struct storage *storage, struct memory *memory) {
 }
 
 interop_status placement_add_replica(struct storage *storage, struct place *place, struct replica **replica) {
+  assert(place);
   if ((*replica = placement_add_mapping(storage, place))) return INTEROP_OK;
   struct replica *made = new_replica(place, storage_size(storage), MEMORY_DEVICE);
   if (!made) return FAIL_NO_MEMORY();
