@@ -98,23 +98,30 @@ static interop_status build(struct stream *stream, const struct recording *recor
   return status;
 }
 
+static interop_status capture_after(struct stream *stream, struct builder *builder, const struct graph_step *step) {
+  begin_step(builder, step);
+  return CUDA(StreamUpdateCaptureDependencies, stream->native, builder->last, builder->count,
+              CU_STREAM_SET_CAPTURE_DEPENDENCIES);
+}
+
 /* One stream captures all the branches, as callbacks' vendor handles are bound to it. */
-static interop_status capture_commands(struct stream *stream, const struct recording *recording,
+static interop_status capture_branches(struct stream *stream, const struct recording *recording,
                                        struct builder *builder) {
-  const bool has_branches = recording->has_branches && cu.reads_captures;
-  for (size_t i = 0; i <= recording->count; i++) {
-    if (has_branches) {
-      begin_step(builder, &recording->steps[i]);
-      TRY(CUDA(StreamUpdateCaptureDependencies, stream->native, builder->last, builder->count,
-               CU_STREAM_SET_CAPTURE_DEPENDENCIES));
-    }
-    if (i == recording->count) break;
+  for (size_t i = 0; i < recording->count; i++) {
+    TRY(capture_after(stream, builder, &recording->steps[i]));
     TRY(recording->issue(recording->data, i));
     const CUgraphNode *last;
     size_t count;
-    if (has_branches) TRY(cuda_capture_get(stream, &builder->graph, &last, &count));
-    if (has_branches) TRY(end_step(builder, i, last, count));
+    TRY(cuda_capture_get(stream, &builder->graph, &last, &count));
+    TRY(end_step(builder, i, last, count));
   }
+  return capture_after(stream, builder, &recording->steps[recording->count]);
+}
+
+static interop_status capture_commands(struct stream *stream, const struct recording *recording,
+                                       struct builder *builder) {
+  if (recording->has_branches && cu.reads_captures) return capture_branches(stream, recording, builder);
+  for (size_t i = 0; i < recording->count; i++) TRY(recording->issue(recording->data, i));
   return INTEROP_OK;
 }
 
@@ -174,7 +181,7 @@ interop_status cuda_graph_record(struct stream *stream, const struct recording *
   CUDA_ENTER_STREAM(stream, false);
   const bool needs_capture = recording->has_callbacks || cuda_stream_is_green(stream->native);
   if (needs_capture && !recording->may_capture) return INTEROP_OK;
-  struct builder builder = {.ends = calloc(recording->count, sizeof(CUgraphNode))};
+  struct builder builder = {.ends = calloc(recording->count + 1, sizeof(CUgraphNode))};
   if (!builder.ends) return FAIL_NO_MEMORY();
   CUgraph made = NULL;
   interop_status status = (needs_capture ? capture : build)(stream, recording, &builder, &made);

@@ -47,7 +47,7 @@ interop_status buffer_compute_size(size_t count, size_t element_size, size_t *si
 interop_status buffer_check_range(const char *name, const interop_buffer *buffer, size_t offset, size_t size) {
   REQUIRE(buffer, "%s is NULL", name);
   REQUIRE(offset <= buffer->size && size <= buffer->size - offset,
-          "offset %zu and size %zu are out of range: the buffer `%s`%s has %zu bytes", offset, size, name,
+          "offset %zu and size %zu are out of range: `%s`%s has %zu bytes", offset, size, name,
           name_in_brackets(buffer->storage, buffer).text, buffer->size);
   return INTEROP_OK;
 }

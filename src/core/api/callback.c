@@ -57,8 +57,7 @@ static ALWAYS_INLINE interop_status check_and_submit(interop_queue *queue, enum 
   REQUIRE_NOT_NULL(queue);
   REQUIRE_NOT_NULL(callback);
   REQUIRE(callback->run, "callback->run is NULL");
-  REQUIRE(count <= INTEROP_MAX_ARGS, "count is %zu, past the limit of %u buffers", count, INTEROP_MAX_ARGS);
-  if (UNLIKELY(!buffers)) TRY(require_none("buffers", count));
+  TRY(require_declared(count, buffers));
   if (UNLIKELY(!buffers)) buffers = no_args;
   if (UNLIKELY(callback->closure_size)) {
     REQUIRE(callback->closure, "callback->closure is NULL, but closure_size is %zu", callback->closure_size);

@@ -95,8 +95,7 @@ static interop_status check_buffer(const interop_arg *arg, size_t index) {
 static interop_status hand_over(interop_queue *queue, enum command_kind kind, interop_semaphore *semaphore,
                                 uint64_t value, size_t count, const interop_arg *buffers) {
   REQUIRE_NOT_NULL(queue);
-  REQUIRE(count <= INTEROP_MAX_ARGS, "count is %zu, past the limit of %u buffers", count, INTEROP_MAX_ARGS);
-  if (!buffers) TRY(require_none("buffers", count));
+  TRY(require_declared(count, buffers));
   for (size_t i = 0; buffers && i < count; i++) TRY(check_buffer(&buffers[i], i));
   REQUIRE(semaphore || value == 0, "value isn't 0, but semaphore is NULL");
   if (semaphore) {

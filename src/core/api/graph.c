@@ -1,6 +1,5 @@
 #include "base/settings.h"
 #include "core/api/native.h"
-#include "core/memory/name.h"
 #include "core/submit/branches.h"
 #include "core/submit/recording.h"
 #include "core/submit/submit.h"
@@ -62,8 +61,8 @@ static interop_status make_native(interop_queue *queue, interop_graph *graph) {
   size_t count = 0;
   for (const struct command *command = graph->commands.first; command; command = command->next, count++)
     graph->blocks |= transfer_would_block(queue, command, command->kind);
-  if (!queue_backend(queue)->graph_record || !feature_is_enabled(FEATURE_GRAPHS) || count == 0) return INTEROP_OK;
-  struct listing listing = {queue, malloc(count * sizeof(struct command *)),
+  if (!queue_backend(queue)->graph_record || !feature_is_enabled(FEATURE_GRAPHS)) return INTEROP_OK;
+  struct listing listing = {queue, malloc((count + 1) * sizeof(struct command *)),
                             malloc((count + 1) * sizeof(struct graph_step))};
   const interop_status status = record_listing(graph, &listing);
   free(listing.commands);
@@ -154,23 +153,11 @@ interop_status interop_queue_end_recording(interop_queue *queue, interop_graph *
   return PUBLIC_CALL(end_recording(queue, graph));
 }
 
-static interop_status pin_region(const struct use *use, struct window **replaced) {
-  struct scope *region = use->buffer->scope;
-  for (const struct holding *each = region->holdings; each; each = each->next)
-    REQUIRE(
-        !each->is_pinned || &each->window->replica == use->replica ||
-            !replica_is_in(&each->window->replica, use->replica->place),
-        "a region%s has given out an address of its own on the device, but in this graph it overlaps another buffer",
-        name_in_brackets(use->storage, use->buffer).text);
-  return replica_is_window(use->replica) ? region_hold(region, window_of(use->replica), true, replaced) : INTEROP_OK;
-}
-
-/* For a graph that the user has nodes of: a region's get_native must bring its contents to where those have it. */
 static interop_status pin_regions(const interop_graph *graph) {
   for (const struct command *command = graph->commands.first; command; command = command->next) {
     FOR_EACH_USE(use, &command->plan) {
       struct window *replaced = NULL;
-      if (use->buffer->is_in_region) TRY(UNDER_LOCK(&use->storage->lock, pin_region(use, &replaced)));
+      TRY(UNDER_LOCK(&use->storage->lock, use_pin_for_graph(use, &replaced)));
       object_release(replaced);
     }
   }
@@ -191,8 +178,7 @@ static interop_status declare(struct place *place, struct command *command, stru
 interop_status graph_adopt(struct place *place, void *native, size_t count, const interop_arg *buffers,
                            interop_ownership ownership, interop_graph **graph) {
   REQUIRE_NOT_NULL(graph);
-  REQUIRE(count <= INTEROP_MAX_ARGS, "count is %zu, past the limit of %u buffers", count, INTEROP_MAX_ARGS);
-  if (!buffers) TRY(require_none("buffers", count));
+  TRY(require_declared(count, buffers));
   TRY(require_ownership(ownership));
   TRY(require_may_wait());
   struct command command = {.kind = COMMAND_USERS_GRAPH, .arg_count = count, .args = buffers ? buffers : no_args};
@@ -213,8 +199,8 @@ interop_status graph_lend(interop_graph *graph, interop_backend backend, void **
   TRY(require_backend("graph", graph->place->backend->id, backend));
   TRY(place_check(graph->place));
   if (!graph->native)
-    return FAIL(INTEROP_ERROR_UNSUPPORTED, "the graph is a list of commands, as one is that is empty, or was recorded "
-                                           "on the legacy stream or with INTEROP_DISABLE=graphs");
+    return FAIL(INTEROP_ERROR_UNSUPPORTED, "the graph is a list: it was recorded on the legacy stream, with "
+                                           "INTEROP_DISABLE=graphs, or beside another thread's sync");
   TRY(pin_regions(graph));
   *native = graph->native;
   return INTEROP_OK;
@@ -228,7 +214,7 @@ static interop_status replay(interop_queue *queue, interop_graph *graph) {
   if (!places_share_programs(graph->place, queue->stream.place))
     return FAIL(INTEROP_ERROR_CONTEXT_MISMATCH,
                 "graph was recorded or wrapped on another context or device than the queue's");
-  if (graph->window_count > 0 && queue_is_capturing(queue)) TRY(pin_regions(graph));
+  if (queue_is_capturing(queue)) TRY(pin_regions(graph));
   const interop_status status =
       command_submit(queue, &(struct command){.kind = COMMAND_REPLAY, .args = no_args, .graph = graph});
   struct failure *failure = error_set_aside(status);

@@ -47,7 +47,7 @@ static interop_status follow_on_device(void *closure, struct point point, bool i
 
 /* NULL unless the buffer has a replica that is ready, and that no other argument has a say in. */
 __attribute__((noinline)) static struct replica *find_among_windows(interop_buffer *buffer, struct follow *follow) {
-  const struct place *place = follow->use.queue->stream.place;
+  struct place *place = follow->use.queue->stream.place;
   for (const interop_arg *arg = follow->args; arg != follow->args + follow->arg_count; arg++) {
     const interop_buffer *other = arg->data;
     if (arg->kind == INTEROP_ARG_BUFFER && other->storage == buffer->storage && other->scope != buffer->scope &&

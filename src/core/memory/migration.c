@@ -71,6 +71,11 @@ static void trace_move(const struct refresh *refresh, const struct place *from, 
                   start);
 }
 
+void migration_trace_copy(const struct refresh *refresh, uint64_t start) {
+  trace_move(refresh, refresh->to->place, interop_route_name(INTEROP_ROUTE_DEVICE_COPY), refresh->bytes.start,
+             refresh->bytes.width, start);
+}
+
 void migration_trace_sharing(const struct refresh *refresh) {
   FOR_EACH_EXTENT(each, refresh->storage, &refresh->bytes) {
     const struct replica *written = each->written;
@@ -165,8 +170,9 @@ static interop_status fly(const struct refresh *refresh, struct flight *flight) 
     const uint64_t start = trace_is_on ? clock_now() : 0;
     const struct choice choice = choose(refresh, extent);
     const struct footprint rows = next_box(refresh, flight->range.start, extent, choice.from);
-    const struct place *shown =
-        choice.way == BY_DEVICE && extent->written->place ? extent->written->place : choice.from->place;
+    /* Read through a mapping, the bytes still come from the driver that wrote them. */
+    const bool is_mapping = choice.way == BY_DEVICE && extent->written->alias_of == choice.from->alias_of;
+    const struct place *shown = is_mapping && extent->written->place ? extent->written->place : choice.from->place;
     flight->from = choice.from->alias_of;
     interop_queue *writer =
         storage->window_count == 0 ? refresh->writer : NULL; /* a window may go before the move ends */

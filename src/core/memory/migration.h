@@ -22,6 +22,9 @@ struct refresh {
  * issued. */
 interop_status migration_refresh(const struct refresh *refresh, const struct conflict *conflicts, size_t count);
 
+/* For a copy within one place that the caller has enqueued itself, beginning at the time `start`. */
+__attribute__((cold)) void migration_trace_copy(const struct refresh *refresh, uint64_t start);
+
 /* The rest need the storage's lock, and those that wait give it up meanwhile. */
 
 /* After a refresh of the home has failed: fails the queues that wrote what is still stale and wasn't spoiled. Says

@@ -68,16 +68,17 @@ interop_status buffer_check_alignment(const interop_buffer *buffer, const struct
     return INTEROP_OK;
   const struct name name = name_in_brackets(buffer->storage, buffer);
   if (buffer->is_in_region && (buffer->scope->range.start - base) % alignment != 0)
-    return FAIL_NATIVE(INTEROP_ERROR_INVALID_ARGUMENT, device->info.backend, 0,
-                       "the region%s shares an allocation with a buffer that overlaps it in this command or recording, "
-                       "and starts at byte %zu of that, but a sub-buffer on %s needs an alignment of %zu bytes; "
-                       "align the region, or use pointer memory",
-                       name.text, buffer->scope->range.start - base, device->selector, alignment);
+    return FAIL_NATIVE(
+        INTEROP_ERROR_INVALID_ARGUMENT, device->info.backend, 0,
+        "the region%s starts at byte %zu of memory that it shares with a buffer that overlaps it in this "
+        "command, but a sub-buffer on %s needs an alignment of %zu bytes; align it, or use pointer memory",
+        name.text, buffer->scope->range.start - base, device->selector, alignment);
   return FAIL_NATIVE(INTEROP_ERROR_INVALID_ARGUMENT, device->info.backend, 0,
-                     "the %s%s starts at byte %zu, but a sub-buffer on %s needs an alignment of %zu bytes",
+                     "the %s%s starts at byte %zu%s, but a sub-buffer on %s needs an alignment of %zu bytes; a region "
+                     "can start anywhere",
                      buffer->is_view ? "view" : "buffer", name.text,
-                     buffer->offset - (buffer->is_in_region ? buffer->scope->range.start : 0), device->selector,
-                     alignment);
+                     buffer->offset - (buffer->is_in_region ? buffer->scope->range.start : 0),
+                     buffer->is_in_region ? " of its region" : "", device->selector, alignment);
 }
 
 static interop_status new_slice(const interop_buffer *buffer, const struct replica *replica, struct slice **slice) {

@@ -58,7 +58,8 @@ struct scope {
   _Atomic(interop_queue *) second_reader; /* may stamp its reads too, while the owner may only read */
   uint64_t second_stamp;
   uint32_t last_user;        /* the low half of a queue's id */
-  unsigned uses_until_owned; /* because it has changed queues lately, and may again */
+  uint16_t uses_until_owned; /* because it has changed queues lately, and may again */
+  bool is_pinned_to_whole;   /* of a region whose handle in some whole replica the user has; memory/window.c */
   struct hazard *hazard;     /* the one of exactly these bytes, or NULL */
 
   struct range range;

@@ -25,43 +25,65 @@ int use_compare(const void *first, const void *second) {
   const struct use *one = first, *other = second;
   if (one->storage != other->storage) return (uintptr_t)one->storage < (uintptr_t)other->storage ? -1 : 1;
   if (one->is_on_host != other->is_on_host) return one->is_on_host ? 1 : -1;
-  return (one->bytes.start > other->bytes.start) - (one->bytes.start < other->bytes.start);
+  return (one->order.start > other->order.start) - (one->order.start < other->order.start);
 }
 
-/* Uses that must be in one replica. */
-struct group {
-  const struct use *first, *end;
-  const struct place *place;
-  struct range range;
-};
+static struct cluster cluster_of(struct use *first, struct use *end, struct place *near) {
+  struct cluster cluster = {first, end, first->is_on_host ? NULL : near, first->order, true};
+  for (const struct use *use = first; use != end; use++) {
+    cluster.are_regions &= use->buffer->is_in_region;
+    cluster.range = range_span(cluster.range, use->order);
+  }
+  return cluster;
+}
 
-static bool is_aligned_for(const struct group *group, size_t base) {
-  for (const struct use *use = group->first; use != group->end; use++)
-    if (use->needs_alignment && (use->order.start - base) % storage_alignment_in(use->storage, group->place) != 0)
+interop_status uses_visit_clusters(struct use *uses, size_t count, struct place *near,
+                                   interop_status (*visit)(const struct cluster *cluster, void *data), void *data) {
+  for (struct use *first = uses, *end; first != uses + count;) {
+    size_t reach = first->order.end;
+    bool writes = use_writes(first);
+    for (end = first + 1; end != uses + count && end->storage == first->storage &&
+                          end->is_on_host == first->is_on_host && end->order.start < reach;
+         end++) {
+      if (end->order.end > reach) reach = end->order.end;
+      writes |= use_writes(end);
+    }
+    while (first != end) {
+      const struct cluster cluster = cluster_of(first, writes ? end : first + 1, near);
+      TRY(visit(&cluster, data));
+      first = cluster.end;
+    }
+  }
+  return INTEROP_OK;
+}
+
+bool cluster_is_aligned_for(const struct cluster *cluster, size_t base) {
+  for (const struct use *use = cluster->first; use != cluster->end; use++)
+    if (use->needs_alignment && (use->order.start - base) % storage_alignment_in(use->storage, cluster->place) != 0)
       return false;
   return true;
 }
 
-static bool suits(const struct group *group, const struct replica *replica) {
-  return replica && range_contains(replica->range, group->range) && is_aligned_for(group, replica->base);
+static bool suits(const struct cluster *cluster, const struct replica *replica) {
+  return replica && range_contains(replica->range, cluster->range) && cluster_is_aligned_for(cluster, replica->base);
 }
 
-static struct replica *find_held(const struct group *group, bool is_pinned) {
-  for (const struct use *use = group->first; use != group->end; use++)
+static struct replica *find_held(const struct cluster *cluster, bool is_pinned) {
+  for (const struct use *use = cluster->first; use != cluster->end; use++)
     for (const struct holding *each = use->buffer->scope->holdings; each; each = each->next)
-      if (each->is_pinned == is_pinned && replica_is_in(&each->window->replica, group->place) &&
-          suits(group, &each->window->replica))
+      if (each->is_pinned == is_pinned && replica_is_in(&each->window->replica, cluster->place) &&
+          suits(cluster, &each->window->replica))
         return &each->window->replica;
   return NULL;
 }
 
 /* A handle that the user has stays in use. Otherwise larger is better, as overlapping regions then need no copies. */
-static struct replica *find_replica(const struct group *group) {
-  struct storage *storage = group->first->storage;
-  struct replica *replica = find_held(group, true);
-  if (replica || suits(group, replica = storage_find_replica(storage, group->place))) return replica;
-  struct window *listed = window_find(storage, group->place, group->range);
-  return listed && suits(group, &listed->replica) ? &listed->replica : find_held(group, false);
+static struct replica *find_replica(const struct cluster *cluster) {
+  struct storage *storage = cluster->first->storage;
+  struct replica *replica = find_held(cluster, true);
+  if (replica || suits(cluster, replica = storage_find_replica(storage, cluster->place))) return replica;
+  struct window *listed = window_find(storage, cluster->place, cluster->range);
+  return listed && suits(cluster, &listed->replica) ? &listed->replica : find_held(cluster, false);
 }
 
 struct failure *use_find_poison(const struct use *use) {
@@ -78,8 +100,8 @@ struct failure *use_find_poison(const struct use *use) {
   return NULL;
 }
 
-struct replica *use_find_replica(const struct use *use, const struct place *place) {
-  return find_replica(&(struct group){use, use + 1, place, use->order});
+struct replica *use_find_replica(struct use *use, struct place *place) {
+  return find_replica(&(struct cluster){use, use + 1, place, use->order, true});
 }
 
 static interop_status get_whole(struct storage *storage, struct place *place, struct place *near,
@@ -89,14 +111,14 @@ static interop_status get_whole(struct storage *storage, struct place *place, st
 }
 
 /* Where the first byte is a sub-buffer's, starting there saves making one. */
-static size_t choose_base(const struct group *group) {
-  const size_t start = group->range.start, natural = start - start % NATURAL_ALIGNMENT;
-  if (range_is_empty(group->range)) return start;
-  if (!group->place || storage_has_pointers_in(group->first->storage, group->place) ||
-      (!group->place->backend->memory_is_handle && is_aligned_for(group, natural)))
+size_t cluster_choose_base(const struct cluster *cluster) {
+  const size_t start = cluster->range.start, natural = start - start % NATURAL_ALIGNMENT;
+  if (range_is_empty(cluster->range)) return start;
+  if (!cluster->place || storage_has_pointers_in(cluster->first->storage, cluster->place) ||
+      (!cluster->place->backend->memory_is_handle && cluster_is_aligned_for(cluster, natural)))
     return natural;
-  const size_t alignment = group->place->device->info.view_alignment;
-  for (const struct use *use = group->first; use != group->end; use++) {
+  const size_t alignment = cluster->place->device->info.view_alignment;
+  for (const struct use *use = cluster->first; use != cluster->end; use++) {
     const size_t shift = (alignment - (use->order.start - start) % alignment) % alignment;
     if (use->needs_alignment) return shift <= start ? start - shift : start;
   }
@@ -104,65 +126,56 @@ static size_t choose_base(const struct group *group) {
 }
 
 /* The first use releases the reference that the window was made with, or else the one that its region takes. */
-static interop_status add_window(struct use *first, const struct group *group, struct place *place, struct place *near,
-                                 struct replica **replica) {
+static interop_status add_window(const struct cluster *cluster, struct place *near, struct replica **replica) {
+  struct use *first = cluster->first;
   struct window *window;
-  TRY(window_create(first->storage, place, near, choose_base(group), group->range, &window));
+  TRY(window_create(first->storage, cluster->place, near, cluster_choose_base(cluster), cluster->range, &window));
+  window_list(window);
   *replica = &window->replica;
   interop_status status = INTEROP_OK;
-  for (struct use *use = first; use != group->end && status == INTEROP_OK; use++)
+  for (struct use *use = first; use != cluster->end && status == INTEROP_OK; use++)
     if (buffer_live_scope(use->buffer)) status = region_hold(use->buffer->scope, window, use->pins, &use->to_release);
   if (!count_down_unless_last(&window->lifetime.strong)) first->to_release = window;
   return status;
 }
 
-static interop_status place_regions(struct use *first, const struct group *group, struct place *place,
-                                    struct place *near, struct replica **replica) {
-  struct storage *storage = first->storage;
+static interop_status place_regions(const struct cluster *cluster, struct place *near, struct replica **replica) {
+  struct storage *storage = cluster->first->storage;
+  struct place *place = cluster->place;
   /* A whole replica takes no memory where it maps the home's. And a window can't be sent home beside the work of other
    * devices where the driver moves the home whole. */
   if ((!place && storage->home.memory.host) || place_moves_whole(storage->home.place))
     TRY(get_whole(storage, place, near, replica));
-  *replica = find_replica(group);
+  *replica = find_replica(cluster);
   if (!*replica && place && !storage_find_replica(storage, place) && placement_add_mapping(storage, place))
-    *replica = find_replica(group);
-  if (!*replica) return add_window(first, group, place, near, replica);
-  for (struct use *use = first; use != group->end && replica_is_window(*replica); use++)
-    if (use->pins) TRY(region_hold(use->buffer->scope, window_of(*replica), true, &use->to_release));
+    *replica = find_replica(cluster);
+  if (!*replica) return add_window(cluster, near, replica);
+  for (struct use *use = cluster->first; use != cluster->end; use++)
+    if (use->pins) TRY(region_pin(use->buffer->scope, *replica, &use->to_release));
   return INTEROP_OK;
 }
 
-static interop_status place_together(struct use *first, struct use *end, struct place *near) {
-  struct place *place = first->is_on_host ? NULL : near;
-  struct group group = {first, end, place, first->order};
-  bool are_regions = true;
-  for (const struct use *use = first; use != end; use++) {
-    are_regions &= use->buffer->is_in_region;
-    group.range = range_span(group.range, use->order);
-  }
+static interop_status place_cluster(const struct cluster *cluster, void *near) {
+  struct storage *storage = cluster->first->storage;
+  assert(lock_is_held(&storage->lock));
   struct replica *replica;
-  TRY(are_regions ? place_regions(first, &group, place, near, &replica)
-                  : get_whole(first->storage, place, near, &replica));
-  for (struct use *use = first; use != end; use++) use->replica = replica;
+  TRY(cluster->are_regions ? place_regions(cluster, near, &replica)
+                           : get_whole(storage, cluster->place, near, &replica));
+  for (struct use *use = cluster->first; use != cluster->end; use++) use->replica = replica;
   return INTEROP_OK;
 }
 
 interop_status uses_place(struct use *uses, size_t count, struct place *near) {
-  for (struct use *first = uses, *end; first != uses + count; first = end) {
-    assert(lock_is_held(&first->storage->lock));
-    size_t reach = footprint_bounds(&first->bytes).end;
-    bool writes = use_writes(first);
-    for (end = first + 1; end != uses + count && end->storage == first->storage &&
-                          end->is_on_host == first->is_on_host && end->bytes.start < reach;
-         end++) {
-      const size_t own_reach = footprint_bounds(&end->bytes).end;
-      if (own_reach > reach) reach = own_reach;
-      writes |= use_writes(end);
-    }
-    if (writes) TRY(place_together(first, end, near));
-    for (struct use *use = first; !writes && use != end; use++) TRY(place_together(use, use + 1, near));
-  }
-  return INTEROP_OK;
+  return uses_visit_clusters(uses, count, near, place_cluster, near);
+}
+
+interop_status use_pin_for_graph(const struct use *use, struct window **replaced) {
+  if (!use->buffer || !use->buffer->is_in_region) return INTEROP_OK;
+  REQUIRE(!region_is_pinned_elsewhere(use->storage, use->buffer->scope, use->replica),
+          "a region%s has given out an address on the device, but this graph needs it at another; call get_native on "
+          "the whole buffer there, then cut new regions",
+          name_in_brackets(use->storage, use->buffer).text);
+  return region_pin(use->buffer->scope, use->replica, replaced);
 }
 
 void uses_release_windows(struct use *uses, size_t count) {

@@ -41,8 +41,7 @@ static void unlist(struct window *window) {
   free(directory);
 }
 
-/* A window that isn't listed only costs others a copy, so this can't fail. */
-static void list(struct window *window) {
+void window_list(struct window *window) {
   struct storage *storage = window->storage;
   const struct range range = window->listing.range = window->replica.range;
   if (range_is_empty(range) || window_find(storage, window->replica.place, range)) return;
@@ -139,7 +138,6 @@ interop_status window_create(struct storage *storage, struct place *place, struc
   count_up(&storage->lifetime.weak);
   storage->window_count++;
   if (near) context_join(near->context);
-  list(made);
   *window = made;
   return INTEROP_OK;
 }
@@ -196,6 +194,21 @@ interop_status region_hold(struct scope *region, struct window *window, bool pin
   free_holding->window = object_retain(window);
   free_holding->is_pinned = pins;
   return INTEROP_OK;
+}
+
+interop_status region_pin(struct scope *region, struct replica *replica, struct window **replaced) {
+  region->is_pinned_to_whole |= !replica_is_window(replica);
+  return replica_is_window(replica) ? region_hold(region, window_of(replica), true, replaced) : INTEROP_OK;
+}
+
+bool region_is_pinned_elsewhere(struct storage *storage, const struct scope *region, const struct replica *replica) {
+  bool is_pinned_here = !replica_is_window(replica);
+  for (const struct holding *each = region->holdings; each; each = each->next) {
+    if (!each->is_pinned || !replica_is_in(&each->window->replica, replica->place)) continue;
+    if (&each->window->replica != replica) return true;
+    is_pinned_here = true;
+  }
+  return !is_pinned_here && region->is_pinned_to_whole && storage_find_replica(storage, replica->place);
 }
 
 void region_leave(struct storage *storage, struct scope *region) {

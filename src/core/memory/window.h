@@ -51,11 +51,19 @@ void region_leave(struct storage *storage, struct scope *region);
 interop_status window_create(struct storage *storage, struct place *place, struct place *near, size_t base,
                              struct range range, struct window **window);
 
+/* Lets other regions use it. A window that isn't listed only costs them a copy, so this can't fail. */
+void window_list(struct window *window);
+
 /* Some region's window with all these bytes, or NULL. */
 struct window *window_find(struct storage *storage, const struct place *place, struct range range);
 
 /* Takes a reference for the region. It replaces the region's other window there, unless that is pinned, and the caller
  * gets that reference in `replaced`. */
 interop_status region_hold(struct scope *region, struct window *window, bool pins, struct window **replaced);
+
+/* The user keeps the region's handle in this replica. `replaced` is as above. */
+interop_status region_pin(struct scope *region, struct replica *replica, struct window **replaced);
+/* Whether the user has the region's handle in another replica of that place. */
+bool region_is_pinned_elsewhere(struct storage *storage, const struct scope *region, const struct replica *replica);
 
 #endif

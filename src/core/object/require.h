@@ -19,6 +19,12 @@ static inline bool access_is_valid(uint32_t access, uint32_t also) {
 /* For a list of arguments that is NULL. */
 interop_status require_none(const char *name, size_t count);
 
+/* Checks the (count, buffers) that a command declares. */
+static inline interop_status require_declared(size_t count, const interop_arg *buffers) {
+  REQUIRE(count <= INTEROP_MAX_ARGS, "count is %zu, past the limit of %u buffers", count, INTEROP_MAX_ARGS);
+  return LIKELY(buffers) ? INTEROP_OK : require_none("buffers", count);
+}
+
 interop_status require_access(const char *name, uint32_t access, uint32_t also);
 
 interop_status require_buffer_flags(const char *name, uint32_t flags);

@@ -1,5 +1,6 @@
 #include "core/submit/capture.h"
 
+#include "core/memory/name.h"
 #include "core/submit/graph.h"
 
 #include <stdlib.h>
@@ -26,6 +27,33 @@ static void graph_is_gone(void *data) {
     pending_post(&captured->release);
   else
     free(captured);
+}
+
+/* Whether other memory on the device has some of the bytes. The graph may have that too, and nothing would copy between
+ * the two during a launch. */
+static bool has_second_copy(const struct use *use) {
+  const struct footprint scope = footprint_of(use->order);
+  FOR_EACH_EXTENT(each, use->storage, &scope) {
+    for (size_t i = 0; i < each->count; i++) {
+      const struct replica *holder = each->holders[i];
+      if (holder != use->replica->alias_of && !holder->is_leaving && replica_is_in(holder, use->replica->place) &&
+          (replica_is_window(holder) || replica_is_window(use->replica)))
+        return true;
+    }
+  }
+  return false;
+}
+
+interop_status capture_pin_regions(const struct plan *plan) {
+  FOR_EACH_USE(use, plan) {
+    if (use_writes(use) && has_second_copy(use))
+      return FAIL(INTEROP_ERROR_UNSUPPORTED,
+                  "a captured command writes a buffer%s that overlaps other memory on the device; call get_native on "
+                  "the whole buffer to write, then cut new regions",
+                  name_in_brackets(use->storage, use->buffer).text);
+  }
+  FOR_EACH_USE(use, plan) TRY(use_pin_for_graph(use, &use->to_release));
+  return INTEROP_OK;
 }
 
 __attribute__((noinline)) interop_status capture_hold_resources(interop_queue *queue, const struct command *command,

@@ -83,7 +83,7 @@ interop_status command_bind_use(struct command *command, const struct use *use) 
   assert(lock_is_held(&use->storage->lock));
   const enum command_kind kind = command->kind;
   interop_arg *bound = command_bound(command, kind, use->position);
-  struct replica *replica = use->replica;
+  struct replica *replica = use->stand_in ? use->stand_in : use->replica;
   if (!replica->lacks_memory || !(kind == COMMAND_LAUNCH || (kind == COMMAND_GET_NATIVE && command->needs_slice)))
     return command_bind(command, kind, use->position, use->buffer, replica, bound);
   if (kind == COMMAND_LAUNCH)

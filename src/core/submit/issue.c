@@ -2,6 +2,7 @@
 
 #include "core/memory/migration.h"
 #include "core/memory/name.h"
+#include "core/submit/stand_in.h"
 #include "core/timeline/event.h"
 
 #include <stdlib.h>
@@ -21,7 +22,9 @@ interop_status issue_recorded(interop_queue *queue, const struct command *comman
     own.launch.follows_launch = follows_launch;
   }
   bool half_done = false;
-  return issue_body(thread_find(), queue, &own, own.kind, &half_done);
+  TRY(stand_ins_copy(queue, command, STAND_IN_LOAD));
+  TRY(issue_body(thread_find(), queue, &own, own.kind, &half_done));
+  return stand_ins_copy(queue, command, STAND_IN_STORE);
 }
 
 interop_status issue_replay(interop_queue *queue, interop_graph *graph) {

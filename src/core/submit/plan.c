@@ -147,7 +147,6 @@ static interop_status make_plan(interop_queue *queue, struct command *command, s
   if (capturing && command_traits[command->kind].hands_over)
     return FAIL(INTEROP_ERROR_UNSUPPORTED, "the stream is being captured, and a %s can't be part of a graph",
                 command_traits[command->kind].name);
-  FOR_EACH_USE(use, plan) use->pins |= capturing; /* for get_native to find where the graph has them */
   TRY(place_buffers(queue->stream.place, command, plan));
   TRY(command_note_launcher(queue, command, command->kind, false));
   TRY(list_conflicts(queue, plan, conflicts));
@@ -157,6 +156,7 @@ static interop_status make_plan(interop_queue *queue, struct command *command, s
     return FAIL_NATIVE(INTEROP_ERROR_UNSUPPORTED, queue_backend(queue)->id, 0,
                        "the stream is being captured, and this %s would have to wait for %s",
                        command_traits[command->kind].name, obstacle);
+  if (capturing && command->kind != COMMAND_ORDER) TRY(capture_pin_regions(plan));
   if (!obstacle) command_checkpoint_before(queue, command);
   plan->sequence = queue_next_sequence(queue);
   if (capturing) TRY(capture_hold_resources(queue, command, plan));

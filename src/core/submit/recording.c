@@ -14,16 +14,27 @@ interop_status recording_begin(interop_queue *queue, bool by_buffers) {
   return INTEROP_OK;
 }
 
-/* Where a region goes depends on what overlaps it in the whole graph, so it only gets checked for now. */
+/* Where a region goes depends on what overlaps it in the whole graph, so that is left for the end. */
 static interop_status place_use(struct place *place, struct command *command, struct use *use) {
   if (!use->buffer->is_in_region) {
     TRY(uses_place(use, 1, place));
     TRY(use_check_places(use));
     return command_bind_use(command, use);
   }
-  if (command->kind != COMMAND_LAUNCH) return INTEROP_OK;
-  *command_bound(command, COMMAND_LAUNCH, use->position) = (interop_arg){.kind = INTEROP_ARG_BUFFER};
-  return buffer_check_alignment(use->buffer, place, use->order.start);
+  if (command->kind == COMMAND_LAUNCH)
+    *command_bound(command, COMMAND_LAUNCH, use->position) = (interop_arg){.kind = INTEROP_ARG_BUFFER};
+  return INTEROP_OK;
+}
+
+/* Refuses what a launch outside a recording would refuse. Only whole buffers and their views have a replica yet. */
+static interop_status check_alignment(const struct cluster *cluster, void *unused) {
+  (void)unused;
+  size_t base = cluster_choose_base(cluster);
+  for (const struct use *use = cluster->first; use != cluster->end; use++)
+    if (use->replica) base = use->replica->base;
+  for (const struct use *use = cluster->first; use != cluster->end; use++)
+    TRY(buffer_check_alignment(use->buffer, cluster->place, base));
+  return INTEROP_OK;
 }
 
 __attribute__((noinline)) interop_status recording_add(interop_queue *queue, struct command *command,
@@ -35,6 +46,8 @@ __attribute__((noinline)) interop_status recording_add(interop_queue *queue, str
         "the queue is recording, and a %s can't be recorded: only launches, copies, fills and native commands can",
         command_traits[command->kind].name);
   FOR_EACH_USE(use, plan) TRY(place_use(queue->stream.place, command, use));
+  if (command->kind == COMMAND_LAUNCH)
+    TRY(uses_visit_clusters(plan->uses, plan->use_count, queue->stream.place, check_alignment, NULL));
   TRY(issue_check(queue, command));
   return recording_keep(&queue->recording.commands, command, plan);
 }

@@ -1,5 +1,5 @@
 /* Turns a graph's commands into one: what it does as a whole to which bytes, and in which replicas. */
-#include "core/submit/graph.h"
+#include "core/submit/stand_in.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -25,7 +25,16 @@ static interop_status list_kernels(interop_graph *graph, size_t command_count) {
 /* Until the summary is made, a use's `first_conflict` is the number of its command. */
 static size_t command_number(const struct use *use) { return use->first_conflict; }
 
+/* If no replica can align them all, any will do, as some need stand-ins anyway. */
+static interop_status give_up_hopeless_alignment(const struct cluster *cluster, void *unused) {
+  (void)unused;
+  if (cluster_is_aligned_for(cluster, cluster_choose_base(cluster))) return INTEROP_OK;
+  for (struct use *use = cluster->first; use != cluster->end; use++) use->needs_alignment = false;
+  return INTEROP_OK;
+}
+
 static interop_status place_storage(interop_graph *graph, struct use *first, struct use *end) {
+  (void)uses_visit_clusters(first, (size_t)(end - first), graph->place, give_up_hopeless_alignment, NULL);
   const interop_status status = uses_place(first, (size_t)(end - first), graph->place);
   for (struct use *use = first; use != end; use++) {
     struct window *window = window_of(use->replica);
@@ -35,21 +44,37 @@ static interop_status place_storage(interop_graph *graph, struct use *first, str
   return status;
 }
 
-static interop_status place_and_bind(interop_graph *graph, struct use *uses, size_t count, struct command **commands) {
+static interop_status place(interop_graph *graph, struct use *uses, size_t count, struct command **commands) {
   qsort(uses, count, sizeof *uses, use_compare);
-  graph->window_count = 0;
   for (struct use *first = uses, *end = uses; first != uses + count; first = end) {
     while (end != uses + count && end->storage == first->storage) end++;
     TRY(UNDER_LOCK(&first->storage->lock, place_storage(graph, first, end)));
   }
-  for (size_t i = 0; i < graph->window_count; i++) TRY(window_fill(graph->windows[i]));
   for (const struct use *use = uses; use != uses + count; use++) {
-    struct command *command = commands[command_number(use)];
-    TRY(UNDER_LOCK(&use->storage->lock, command_bind_use(command, use)));
-    FOR_EACH_USE(own, &command->plan) {
+    FOR_EACH_USE(own, &commands[command_number(use)]->plan) {
       if (own->position == use->position) own->replica = use->replica;
     }
   }
+  return INTEROP_OK;
+}
+
+/* A stand-in gets a use of no bytes, so that it isn't freed while a replay runs. */
+static interop_status add_stand_ins(interop_graph *graph, struct use *uses, size_t *count) {
+  size_t next = graph->window_count;
+  TRY(stand_ins_add(graph));
+  for (; next < graph->window_count; next++) {
+    struct window *window = graph->windows[next];
+    uses[(*count)++] =
+        (struct use){window->storage, .order = window->replica.range, .bytes = footprint_of((struct range){0, 0}),
+                     .access = INTEROP_READ, .replica = &window->replica};
+  }
+  return INTEROP_OK;
+}
+
+static interop_status fill_and_bind(interop_graph *graph) {
+  for (size_t i = 0; i < graph->window_count; i++) TRY(window_fill(graph->windows[i]));
+  for (struct command *command = graph->commands.first; command; command = command->next)
+    FOR_EACH_USE(use, &command->plan) TRY(UNDER_LOCK(&use->storage->lock, command_bind_use(command, use)));
   return INTEROP_OK;
 }
 
@@ -172,14 +197,16 @@ static interop_status summarize(interop_graph *graph, struct use *uses, struct c
     commands[command_count++] = command;
   }
   TRY(list_kernels(graph, command_count));
-  TRY(place_and_bind(graph, uses, *count, commands));
+  TRY(place(graph, uses, *count, commands));
+  TRY(add_stand_ins(graph, uses, count));
+  TRY(fill_and_bind(graph));
   return summarize_uses(graph, uses, *count);
 }
 
 interop_status graph_summarize(interop_graph *graph, struct use **placed, size_t *placed_count) {
   size_t use_count = 1, command_count = 1;
   for (const struct command *command = graph->commands.first; command; command = command->next, command_count++)
-    use_count += command->plan.use_count;
+    use_count += 2 * command->plan.use_count; /* each may have a stand-in */
   struct command **commands = malloc(command_count * sizeof(struct command *));
   *placed = malloc(use_count * sizeof **placed);
   graph->windows = malloc(use_count * sizeof(struct window *));

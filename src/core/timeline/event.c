@@ -36,6 +36,7 @@ HOT interop_status event_issue(interop_event *event, bool captured) {
 
 interop_status event_await_issue(const interop_event *event) {
   if (event_is_issued(event)) return INTEROP_OK;
+  TRY(point_flush(event->point)); /* which stays awake for a while */
   interop_queue *queue = event->point.queue;
   return UNDER_LOCK(&queue->lock,
                     event_is_issued(event) ? INTEROP_OK : queue_sleep(queue, event->point.sequence, NULL));
