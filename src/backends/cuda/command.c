@@ -95,15 +95,20 @@ bool cuda_transfer_blocks(const struct stream *stream, const struct transfer *tr
   return !is_small || cu.StreamQuery(stream->native) != CUDA_SUCCESS;
 }
 
+/* Without access the copy still works, so failures and repeats don't matter. This doesn't open the pool, and nothing
+ * does: after cuMemPoolSetAccess, some drivers are reported to drop the data of a peer copy into it. */
+static void open_peer(const struct place *place, const struct place *peer) {
+  CUDA_SCOPE(place, true);
+  if (scope.result == CUDA_SUCCESS) cu.CtxEnablePeerAccess(peer->native, 0);
+}
+
 interop_status cuda_copy(struct stream *stream, struct span to, struct span from, size_t size) {
   const struct place *source = from.memory->place, *place = stream->place;
   TRY(cuda_require_place(source));
   CUDA_ENTER_STREAM(stream, false);
   if (source->native == place->native || from.memory->kind == MEMORY_PINNED || to.memory->kind == MEMORY_PINNED)
     return copy_bytes(stream, address_of(to), address_of(from), size);
-  /* Without access the copy still works, so failures and repeats don't matter. This doesn't open the pool, and nothing
-   * does: after cuMemPoolSetAccess, some drivers are reported to drop the data of a peer copy into it. */
-  if (source->device != place->device) cu.CtxEnablePeerAccess(source->native, 0);
+  if (source->device != place->device) open_peer(place, source);
   return CUDA(MemcpyPeerAsync, address_of(to), place->native, address_of(from), source->native, size, stream->native);
 }
 

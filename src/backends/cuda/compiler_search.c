@@ -89,13 +89,14 @@ static interop_status try_folder(struct search *search, const char *folder) {
   return INTEROP_OK;
 }
 
-/* Toolkits and conda use the first two folders, and pip the others. */
+/* Toolkits and conda use the first two folders, and pip the others. `rest` is a pattern, and `prefix` a plain path. */
 static interop_status try_prefix(struct search *search, const char *prefix, const char *rest) {
   if (!prefix || !*prefix || is_over(search)) return INTEROP_OK;
-  char pattern[PATH_MAX];
+  char pattern[2 * PATH_MAX], *end = pattern;
+  for (; *prefix && end < pattern + PATH_MAX; *end++ = *prefix++)
+    if (strchr("*?[{}\\", *prefix)) *end++ = '\\';
+  (void)stpcpy(stpcpy(end, rest), "/{lib64,lib,lib/python3*/*-packages/nvidia/{cu[0-9]*,cuda_nvrtc}/lib}");
   glob_t folders;
-  (void)snprintf(pattern, sizeof pattern, "%s%s/{lib64,lib,lib/python3*/*-packages/nvidia/{cu[0-9]*,cuda_nvrtc}/lib}",
-                 prefix, rest);
   interop_status status =
       glob(pattern, GLOB_BRACE | GLOB_MARK, NULL, &folders) == GLOB_NOSPACE ? FAIL_NO_MEMORY() : INTEROP_OK;
   for (size_t i = 0; status == INTEROP_OK && i < folders.gl_pathc; i++)
@@ -106,14 +107,16 @@ static interop_status try_prefix(struct search *search, const char *prefix, cons
 
 /* A Python environment needn't be activated: running its bin/python is enough. */
 static interop_status try_own_prefix(struct search *search) {
-  static const char bin[] = "/bin/";
+  static const char bin[] = "/bin";
   const char *program = cuda_pointer(getauxval(AT_EXECFN)), *slash = program ? strrchr(program, '/') : NULL;
   if (!slash || getauxval(AT_SECURE)) return INTEROP_OK;
-  const ptrdiff_t length = slash + 1 - program - (ptrdiff_t)strlen(bin);
-  if (length < 0 || strncmp(program + length, bin, strlen(bin)) != 0) return INTEROP_OK;
-  char prefix[PATH_MAX];
-  (void)snprintf(prefix, sizeof prefix, "%.*s", (int)length, program);
-  return try_prefix(search, prefix, "");
+  char given[PATH_MAX], whole[PATH_MAX];
+  (void)snprintf(given, sizeof given, "%.*s", (int)(slash - program), program);
+  /* "./python" doesn't name its folder. */
+  char *folder = *given != '/' && realpath(given, whole) ? whole : given, *name = strrchr(folder, '/');
+  if (!name || strcmp(name, bin) != 0) return INTEROP_OK;
+  *name = '\0';
+  return try_prefix(search, folder, "");
 }
 
 static interop_status try_prefixes(struct search *search) {
@@ -122,7 +125,7 @@ static interop_status try_prefixes(struct search *search) {
     TRY(try_prefix(search, secure_getenv(variables[i]), ""));
   TRY(try_own_prefix(search));
   TRY(try_prefix(search, secure_getenv("HOME"), "/.local"));
-  return try_prefix(search, "{/usr/local/cuda*,/opt/cuda,/usr/local}", "");
+  return try_prefix(search, "/", "{usr/local/cuda*,opt/cuda,usr/local}");
 }
 
 static interop_status try_everywhere(struct search *search) {

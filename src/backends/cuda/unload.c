@@ -9,13 +9,16 @@ struct retired_module {
   CUmodule native;
 };
 
+static void unload_now(const struct place *place, CUmodule native) {
+  CUDA_SCOPE(place, true);
+  if (scope.result == CUDA_SUCCESS) cu.ModuleUnload(native);
+}
+
 void cuda_unload_retired(const struct place *place) {
   struct retired_module *retired = atomic_exchange(&((struct cuda_place *)place->state)->retired_modules, NULL);
-  if (!retired) return;
-  CUDA_SCOPE(place, true);
   for (struct retired_module *next; retired; retired = next) {
     next = retired->next;
-    if (scope.result == CUDA_SUCCESS) cu.ModuleUnload(retired->native);
+    unload_now(place, retired->native);
     free(retired);
   }
 }
@@ -29,6 +32,5 @@ void cuda_unload(const struct place *place, CUmodule native, bool may_be_running
     return;
   }
   cuda_unload_retired(place);
-  CUDA_SCOPE(place, true);
-  if (scope.result == CUDA_SUCCESS) cu.ModuleUnload(native);
+  unload_now(place, native);
 }

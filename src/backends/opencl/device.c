@@ -135,6 +135,7 @@ static interop_status read_features(interop_device *device, const struct texts *
   /* It also leaks memory at every acquisition, and needs none: finished work is visible to CUDA as it is. */
   state->stays_acquired = vendor == NVIDIA;
   state->keeps_svm_arguments = vendor == NVIDIA;
+  state->races_in_svm = vendor == NVIDIA;
   /* clEnqueueSVMMemFill keeps its queue and context for ever (580). */
   state->leaks_on_svm_fill = vendor == NVIDIA;
   /* Intel's CPU runtime (2026.2) can deadlock in a wait for an out-of-order queue, or at the queue's end. PoCL

@@ -51,7 +51,7 @@ enum { OPENCL_SVM = FIRST_ADDRESS_KIND, OPENCL_USM };
 struct opencl_device {
   bool has_priorities, takes_spirv, rounds_correctly, blocks_on_pageable, stays_acquired, misreads_quoted_folders,
       lacks_rows_in_sub_buffers, trips_on_restrict, has_fragile_unordered_queues, has_svm, knows_only_svm_starts,
-      keeps_svm_arguments, leaks_on_svm_fill, has_semaphores;
+      keeps_svm_arguments, races_in_svm, leaks_on_svm_fill, has_semaphores;
   const char *unnumbered_source; /* what starts a line number in the log if the compiler ignored #line */
   opencl_hand_over acquire, release;
   struct {

@@ -2,24 +2,25 @@
 
 #include "backends/opencl/enqueue.h"
 
-/* In NVIDIA's driver these two calls race with each other: an allocation fails, or the driver forgets it. Nothing is
- * locked under this lock but the driver's own. */
+/* In NVIDIA's driver these two calls race with each other: an allocation fails, or the driver forgets it. Its free
+ * waits for the device, so other drivers stay clear of the lock. Nothing is locked under it but the driver's own. */
 static struct lock svm_lock = LOCK_OF_RANK(RANK_LEAF);
 
-/* A call on one of the user's threads can still make ours fail. */
-static void *allocate_svm(cl_context context, size_t size) {
-  enum { ATTEMPTS = 64 };
+static void *allocate_svm(const struct place *place, size_t size) {
+  enum { ATTEMPTS = 64 }; /* as a call on one of the user's threads can still make ours fail */
+  if (!opencl_device_of(place)->races_in_svm) return cl.SVMAlloc(place->native, CL_MEM_READ_WRITE, size, 0);
   void *address = NULL;
   lock_take(&svm_lock);
-  for (int i = 0; !address && i < ATTEMPTS; i++) address = cl.SVMAlloc(context, CL_MEM_READ_WRITE, size, 0);
+  for (int i = 0; !address && i < ATTEMPTS; i++) address = cl.SVMAlloc(place->native, CL_MEM_READ_WRITE, size, 0);
   lock_drop(&svm_lock);
   return address;
 }
 
-static void free_svm(cl_context context, void *address) {
-  lock_take(&svm_lock);
-  cl.SVMFree(context, address);
-  lock_drop(&svm_lock);
+static void free_svm(const struct place *place, void *address) {
+  const bool races = opencl_device_of(place)->races_in_svm;
+  if (races) lock_take(&svm_lock);
+  cl.SVMFree(place->native, address);
+  if (races) lock_drop(&svm_lock);
 }
 
 cl_int pointer_allocate(struct memory *memory) {
@@ -30,7 +31,7 @@ cl_int pointer_allocate(struct memory *memory) {
     memory->native =
         opencl_device_of(place)->usm.allocate(place->native, place->device->native, NULL, memory->size, 0, &code);
   else
-    memory->native = allocate_svm(place->native, memory->size);
+    memory->native = allocate_svm(place, memory->size);
   return memory->native ? CL_SUCCESS : code == CL_SUCCESS ? CL_MEM_OBJECT_ALLOCATION_FAILURE : code;
 }
 
@@ -38,7 +39,7 @@ void pointer_free(const struct memory *memory) {
   if (memory->owned && memory->address_kind == OPENCL_USM)
     (void)opencl_device_of(memory->place)->usm.free(memory->place->native, memory->native);
   else if (memory->owned)
-    free_svm(memory->place->native, memory->native);
+    free_svm(memory->place, memory->native);
 }
 
 static interop_status refuse_stranger(const struct place *place) {
