@@ -37,7 +37,7 @@ size_t interop_kernel_get_max_group_size(const interop_kernel *kernel);
  *
  *  It is read from the source, and is the same on every backend: "float", "const uint32_t*", "local double*",
  *  "struct point". Integers have the names of <stdint.h>, except plain "char". A typedef or macro is followed if it
- *  is defined once and only as words, and otherwise keeps its name.
+ *  is defined once and only as words and stars, and otherwise keeps its name.
  *
  *  NULL past the last parameter. NULL for all of a kernel's if it came from a binary or a handle, a macro wrote it, it
  *  is named with `::` or `<`, or the source leaves any doubt. */

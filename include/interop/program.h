@@ -51,7 +51,7 @@ const char *interop_program_get_build_log(const interop_program *program);
 interop_status interop_program_get_binary(interop_program *program, interop_device *device, size_t capacity,
                                           void *bytes, size_t *total);
 
-/** Compiles source as interop_program_create() would, but with no device and no driver, and keeps nothing. CUDA
+/** Compiles source as interop_program_create() would, but with no device and no driver, and gives no program. CUDA
  *  compiles for sm_90, and Level Zero for a Data Center GPU Max. Since 1.1.
  *
  *  Returns INTEROP_ERROR_BUILD with the compiler's log in the message, INTEROP_ERROR_UNAVAILABLE if the compiler isn't

@@ -4,6 +4,7 @@
 
 #include <elf.h>
 #include <stdbool.h>
+#include <stdlib.h>
 #include <string.h>
 
 struct fatbin_header {
@@ -81,26 +82,44 @@ interop_status binary_check_native(interop_backend backend, const void *code, si
 
 enum {
   SPIRV_MAGIC = 0x07230203,
+  SPIRV_ID_BOUND = 3, /* its word in the header */
   SPIRV_HEADER_WORDS = 5,
   SPIRV_ENTRY_POINT = 15,
   SPIRV_FUNCTION = 54,
-  SPIRV_FUNCTION_END = 56
+  SPIRV_FUNCTION_END = 56,
+  SPIRV_FUNCTION_CALL = 57,
+  SPIRV_MOST_IDS = 1 << 22 /* the standard's limit */
 };
+
+enum { IS_USED = 1, IS_DEFINED = 2 };
+
+/* A cut between two functions leaves only whole instructions, and shows in a function that is used and not defined. */
+static interop_status check_instructions(const uint32_t *words, size_t count, unsigned char *functions, size_t ids) {
+  uint32_t last = 0;
+  for (size_t at = SPIRV_HEADER_WORDS, length; at < count; at += length) {
+    length = words[at] >> 16;
+    if (length == 0 || length > count - at)
+      return FAIL(INTEROP_ERROR_BUILD, "the SPIR-V is truncated: the instruction at word %zu runs past its end", at);
+    last = words[at] & 0xffff;
+    const size_t operand = last == SPIRV_FUNCTION_CALL                           ? 3
+                           : last == SPIRV_ENTRY_POINT || last == SPIRV_FUNCTION ? 2
+                                                                                 : 0;
+    if (operand && operand < length && words[at + operand] < ids)
+      functions[words[at + operand]] |= last == SPIRV_FUNCTION ? IS_DEFINED : IS_USED;
+  }
+  if (last != SPIRV_FUNCTION_END || memchr(functions, IS_USED, ids))
+    return FAIL(INTEROP_ERROR_BUILD, "the SPIR-V is truncated: it stops before the end of its functions");
+  return INTEROP_OK;
+}
 
 interop_status binary_check_spirv(const uint32_t *words, size_t size) {
   const size_t count = size / sizeof *words;
   if (size % sizeof *words != 0 || count <= SPIRV_HEADER_WORDS || words[0] != SPIRV_MAGIC)
     return FAIL(INTEROP_ERROR_BUILD, "code is not SPIR-V, or is truncated: it lacks a whole header or whole words");
-  size_t entry_points = 0, functions = 0;
-  uint32_t last = 0;
-  for (size_t at = SPIRV_HEADER_WORDS; at < count; at += words[at] >> 16) {
-    if (words[at] >> 16 == 0 || words[at] >> 16 > count - at)
-      return FAIL(INTEROP_ERROR_BUILD, "the SPIR-V is truncated: the instruction at word %zu runs past its end", at);
-    last = words[at] & 0xffff;
-    entry_points += last == SPIRV_ENTRY_POINT;
-    functions += last == SPIRV_FUNCTION;
-  }
-  if (last != SPIRV_FUNCTION_END || functions < entry_points)
-    return FAIL(INTEROP_ERROR_BUILD, "the SPIR-V is truncated: it stops before the end of its functions");
-  return INTEROP_OK;
+  const size_t ids = words[SPIRV_ID_BOUND] < SPIRV_MOST_IDS ? words[SPIRV_ID_BOUND] : SPIRV_MOST_IDS;
+  unsigned char *functions = calloc(ids + 1, 1);
+  if (!functions) return FAIL_NO_MEMORY();
+  const interop_status status = check_instructions(words, count, functions, ids);
+  free(functions);
+  return status;
 }

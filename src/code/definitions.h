@@ -7,7 +7,7 @@
 
 struct definition {
   struct token name;
-  /* Its meaning, which is only words. Both are NULL if it is anything else, or there are several. */
+  /* Its meaning, which is only words and stars. Both are NULL if it is anything else, or there are several. */
   const char *start, *end;
   size_t macro_count;
   struct lexer *macros; /* one for each #define, just after the name */

@@ -54,6 +54,8 @@ static bool is_built_in(struct token word) {
 
 static void add_word(struct type *type, struct token word, const struct definitions *definitions, unsigned depth) {
   const struct definition *definition = type->prefix ? NULL : definitions_find(definitions, word);
+  /* Bindings take const for "only read", so a macro that may have removed it must not count. */
+  if (definition && is_among(word, "const __constant constant")) return;
   if (++type->words > MOST_WORDS || add_qualifier(type, word)) return;
   if (definition && is_built_in(word)) {
     /* As in `#define float double`, which an #if may or may not have chosen. */
@@ -62,8 +64,14 @@ static void add_word(struct type *type, struct token word, const struct definiti
   }
   if (definition && definition->start && depth < MOST_NESTED) {
     struct lexer lexer = {.at = definition->start, .is_in_line = true};
+    /* Before the typedef of a pointer, const belongs to the pointer and not to its memory. */
+    const bool is_outside = type->is_const && definition->macro_count == 0;
+    type->is_const &= !is_outside;
     for (struct token next; (next = token_next(&lexer)).start < definition->end;)
       add_word(type, next, definitions, depth + 1);
+    type->is_const |= is_outside && type->stars == 0;
+  } else if (token_is(word, "*")) {
+    type->stars++;
   } else if (is_among(word, "struct union enum")) {
     type->prefix = *word.start == 's' ? "struct " : *word.start == 'u' ? "union " : "enum ";
   } else if (!add_integer_word(type, word)) {
