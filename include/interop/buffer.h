@@ -62,8 +62,8 @@ interop_buffer *interop_buffer_retain(interop_buffer *buffer);
  *
  *  Memory the library owns is freed after its last use, with no wait unless that ends a context. The last release of
  *  borrowed, exported or imported memory waits for its commands to reach the driver and for migrated contents to come
- * home, and orders the queue it was wrapped on after its uses on other queues. If the contents can't come home, that
- * fails the queue that last wrote them. */
+ *  home, and orders the queue it was wrapped on after its uses on other queues. If the contents can't come home, that
+ *  fails the queue that last wrote them. */
 void interop_buffer_release(interop_buffer *buffer);
 
 /** The buffer's size in bytes; 0 for NULL. */

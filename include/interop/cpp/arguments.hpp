@@ -12,7 +12,7 @@ namespace interop {
 template <class T> class local {
 public:
   /** Room for `count` elements. */
-  explicit local(detail::natural count) : size_bytes_(detail::bytes_of<T>(count, "local memory")) {}
+  explicit local(detail::natural count) : size_bytes_(detail::bytes_of<T>(count, "local memory's count")) {}
   /** The number of bytes. */
   size_t size_bytes() const noexcept { return size_bytes_; }
 
@@ -53,8 +53,9 @@ template <class T, class = void> struct argument {
 
 template <class Use> struct argument<Use, std::enable_if_t<is_buffer_or_use<Use>>> {
   using T = element_in<Use>;
+  static constexpr bool is_plain_use = std::is_same_v<Use, buffer_use<T>>;
   static constexpr argument_type type =
-      type_of<T>(INTEROP_ARG_BUFFER, std::is_const_v<T> && !std::is_same_v<Use, buffer_use<T>>);
+      type_of<T>(INTEROP_ARG_BUFFER, std::is_const_v<T> && !is_plain_use, !std::is_const_v<T> && is_plain_use);
   static interop_arg make(const Use &use) noexcept { return {INTEROP_ARG_BUFFER, access_of(use), use.get(), 0}; }
 };
 

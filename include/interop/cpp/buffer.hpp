@@ -63,7 +63,7 @@ public:
       : handle(detail::require_type(object, sizeof(T), std::is_const_v<T>), owner) {}
   /** Allocates on the queue's device, with undefined contents. `flags` are those of interop_buffer_create(). */
   buffer(const queue &home, detail::natural count, uint32_t flags = 0)
-      : handle(detail::create_buffer(home, count.value, sizeof(T), flags), ownership::transfer) {}
+      : handle(detail::create_buffer(home, count.get("count"), sizeof(T), flags), ownership::transfer) {}
   /** The same buffer, only to be read. */
   template <class Mutable, std::enable_if_t<std::is_same_v<const Mutable, T> && !std::is_const_v<Mutable>, int> = 0>
   buffer(buffer<Mutable> other) noexcept : handle(std::move(other)) {}
@@ -112,9 +112,13 @@ private:
   buffer(detail::unchecked, const handle &other) noexcept : handle(other) {}
 
   template <class Function> buffer cut(Function function, detail::natural offset, detail::natural count) const {
-    interop_buffer *part = detail::output_of<interop_buffer *>(function, get(), detail::bytes_of<T>(offset, "offset"),
-                                                               detail::bytes_of<T>(count, "count"));
-    return buffer(detail::unchecked(), part);
+    const size_t start = detail::bytes_of<T>(offset, "offset"), length = detail::bytes_of<T>(count, "count");
+    const size_t all = interop_buffer_get_size(get());
+    /* The library would say this in bytes. */
+    if (get() && (start > all || length > all - start))
+      detail::refuse("offset %zu and count %zu are out of range: the buffer has %zu elements", start / sizeof(T),
+                     length / sizeof(T), all / sizeof(T));
+    return buffer(detail::unchecked(), detail::output_of<interop_buffer *>(function, get(), start, length));
   }
 };
 
@@ -124,8 +128,8 @@ private:
  *  That waits for its commands, and leaves the newest contents in the memory. A copy in a lambda doesn't count if the
  *  command declares it. Since a destructor can't throw, wait for the queue to learn of a failure. */
 template <class T> buffer<T> wrap(T *data, detail::natural count) {
-  return buffer<T>(detail::output_of<interop_buffer *>(interop_buffer_make_from_host, data, count.value, sizeof(T),
-                                                       detail::full_access<T>),
+  return buffer<T>(detail::output_of<interop_buffer *>(interop_buffer_make_from_host, data, count.get("count"),
+                                                       sizeof(T), detail::full_access<T>),
                    ownership::transfer);
 }
 

@@ -9,8 +9,6 @@
 
 namespace interop::detail {
 
-inline constexpr int callback_failed = -1;
-
 /* A callback's parameter. `Queue` is always interop::queue, which needs this file first. */
 template <class Queue> struct lent_queue {
   explicit lent_queue(interop_queue *object) noexcept : first(reference<interop_queue>::begin_loan(object)) {}

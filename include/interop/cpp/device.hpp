@@ -97,8 +97,8 @@ public:
   }
   /** Spreads a machine's processes over its devices. */
   static device select_for_rank(const detail::c_string &selector, detail::natural local_rank) {
-    return device(
-        detail::output_of<interop_device *>(interop_device_select_for_rank, selector.get(), local_rank.value));
+    return device(detail::output_of<interop_device *>(interop_device_select_for_rank, selector.get(),
+                                                      local_rank.get("local_rank")));
   }
   /** The devices of every available backend. */
   static std::vector<device> list() { return detail::wrapped_list_of<device>(interop_device_list); }

@@ -8,6 +8,7 @@
 #include <cstdarg>
 #include <cstdio>
 #include <stdexcept>
+#include <string>
 
 /** The C++ API. Statuses, flags, formats and routes are the C constants. */
 namespace interop {
@@ -43,7 +44,19 @@ private:
 
 namespace detail {
 
-[[noreturn]] __attribute__((cold)) inline void throw_last_error() { throw error(*interop_last_error()); }
+/* What a callback gives the library for an exception that has no code. */
+inline constexpr int callback_failed = -1;
+
+[[noreturn]] __attribute__((cold)) inline void throw_last_error() {
+  interop_error record = *interop_last_error();
+  if (record.status != INTEROP_ERROR_CALLBACK || record.native_code != callback_failed) throw error(record);
+  /* To the library, a lambda that threw has returned that code. */
+  constexpr char returned[] = "returned -1: ";
+  std::string message = record.message;
+  const size_t at = message.find(returned);
+  if (at != std::string::npos) record.message = message.replace(at, sizeof returned - 1, "failed: ").c_str();
+  throw error(record);
+}
 
 // NOLINTNEXTLINE(cert-dcl50-cpp): the compiler checks the format, and a template would be compiled for each caller.
 [[noreturn]] __attribute__((cold, format(printf, 1, 2))) inline void refuse(const char *format, ...) {

@@ -250,7 +250,7 @@ auto make_buffer(T *native, detail::natural count, const queue &producer, owners
   static_assert(!std::is_same_v<T *, typename detail::native<Backend>::memory_type> || Backend != backend::opencl,
                 "interop: a cl_mem takes a type and no count: make_buffer<opencl, T>");
   static_assert(!std::is_void_v<T>, "interop: cast a void pointer to the type of its elements");
-  return detail::native<Backend>::make_buffer(native, count.value, producer, owner);
+  return detail::native<Backend>::make_buffer(native, count.get("count"), producer, owner);
 }
 
 /** OpenCL only: the same for a cl_mem, as elements of T. Give `access` if its flags allow less than T does. */

@@ -15,21 +15,29 @@ namespace interop::detail {
 /* Keeps an argument out of the deduction of T, so that it is converted. */
 template <class T> using exactly = typename std::enable_if<true, T>::type;
 
-/* A count or an offset. It takes any integer, even between braces, and refuses a negative one. */
-struct natural {
+/* A count or an offset. It takes any integer, even between braces, and get() refuses a negative one by its name. */
+class natural {
+public:
   template <class Integer, std::enable_if_t<std::is_convertible_v<Integer, size_t>, int> = 0>
-  natural(const Integer &number) : value(static_cast<size_t>(number)) {
+  natural(const Integer &number) : value_(static_cast<size_t>(number)) {
     static_assert(!std::is_floating_point_v<Integer>, "interop: a count or an offset must be an integer");
-    if constexpr (std::is_signed_v<Integer>)
-      if (number < 0) refuse("a count or an offset is %lld, and can't be negative", static_cast<long long>(number));
+    if constexpr (std::is_signed_v<Integer>) is_negative_ = number < 0;
   }
-  size_t value;
+  size_t get(const char *name) const {
+    if (is_negative_) refuse("%s is %lld, and can't be negative", name, static_cast<long long>(value_));
+    return value_;
+  }
+
+private:
+  size_t value_;
+  bool is_negative_ = false;
 };
 
 template <class T> size_t bytes_of(natural elements, const char *name) {
-  if (elements.value > SIZE_MAX / sizeof(T))
-    refuse("%s is %zu elements of %zu bytes, which overflows size_t", name, elements.value, sizeof(T));
-  return elements.value * sizeof(T);
+  const size_t count = elements.get(name);
+  if (count > SIZE_MAX / sizeof(T))
+    refuse("%s is %zu elements of %zu bytes, which overflows size_t", name, count, sizeof(T));
+  return count * sizeof(T);
 }
 
 /* Text that ends in a NUL, or no text. */
@@ -48,7 +56,8 @@ private:
 /* Source or a binary: a C string, an array, anything with data() and size(), or `{pointer, count}`. */
 class code {
 public:
-  template <class T> code(const T *first, natural count) : data_(first), size_(bytes_of<T>(count, "the code")) {}
+  template <class T>
+  code(const T *first, natural count) : data_(first), size_(bytes_of<T>(count, "the code's count")) {}
   template <class Container, class = decltype(std::data(std::declval<const Container &>()))>
   code(const Container &container) : code(std::data(container), std::size(container)) {
     is_array_ = std::is_array_v<Container>;

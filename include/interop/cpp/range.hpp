@@ -11,21 +11,22 @@ namespace interop {
 class range {
 public:
   /** One dimension. */
-  explicit range(detail::natural x) noexcept : range_{1, {x.value, 0, 0}, {0, 0, 0}} {}
+  explicit range(detail::natural x) : range_{1, {x.get("the range's x"), 0, 0}, {0, 0, 0}} {}
   /** Two dimensions. */
-  range(detail::natural x, detail::natural y) noexcept : range_{2, {x.value, y.value, 0}, {0, 0, 0}} {}
+  range(detail::natural x, detail::natural y)
+      : range_{2, {x.get("the range's x"), y.get("the range's y"), 0}, {0, 0, 0}} {}
   /** Three dimensions. */
-  range(detail::natural x, detail::natural y, detail::natural z) noexcept
-      : range_{3, {x.value, y.value, z.value}, {0, 0, 0}} {}
+  range(detail::natural x, detail::natural y, detail::natural z)
+      : range_{3, {x.get("the range's x"), y.get("the range's y"), z.get("the range's z")}, {0, 0, 0}} {}
   /** From the C struct. */
   explicit range(const interop_range &shape) noexcept : range_(shape) {}
 
   /** The same work-items in groups of this shape, which must divide them. Without one, the library chooses. */
-  [[nodiscard]] range with_group(detail::natural x, detail::natural y = 1, detail::natural z = 1) const noexcept {
+  [[nodiscard]] range with_group(detail::natural x, detail::natural y = 1, detail::natural z = 1) const {
     range grouped = *this;
-    grouped.range_.group[0] = x.value;
-    grouped.range_.group[1] = y.value;
-    grouped.range_.group[2] = z.value;
+    grouped.range_.group[0] = x.get("the group's x");
+    grouped.range_.group[1] = y.get("the group's y");
+    grouped.range_.group[2] = z.get("the group's z");
     return grouped;
   }
   /** Rounded up to whole groups, for a kernel that checks its own bounds. */

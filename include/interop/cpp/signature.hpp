@@ -20,16 +20,18 @@ struct argument_type {
   number_kind number;
   size_t size; /* of the value, or of one element */
   bool is_class = false;
-  bool is_const = false; /* of elements that must not be written */
+  bool is_const = false;    /* of elements that must not be written */
+  bool may_discard = false; /* a use that writes, whose type doesn't tell whether it is discard_write() */
 };
 
-template <class T> constexpr argument_type type_of(uint32_t kind, bool is_const = false) noexcept {
+template <class T>
+constexpr argument_type type_of(uint32_t kind, bool is_const = false, bool may_discard = false) noexcept {
   using plain = std::remove_cv_t<T>;
   constexpr bool is_integer = std::is_integral_v<plain> || (std::is_enum_v<plain> && !std::is_same_v<plain, std::byte>);
   constexpr number_kind number = is_integer                        ? number_kind::integer
                                  : std::is_floating_point_v<plain> ? number_kind::floating
                                                                    : number_kind::unknown;
-  return {kind, number, sizeof(T), std::is_class_v<T> || std::is_union_v<T>, is_const};
+  return {kind, number, sizeof(T), std::is_class_v<T> || std::is_union_v<T>, is_const, may_discard};
 }
 
 inline bool remove_prefix(std::string_view &text, std::string_view prefix) noexcept {
@@ -42,8 +44,9 @@ inline bool remove_prefix(std::string_view &text, std::string_view prefix) noexc
  * no kind. C++17 has no half, so any number or class of its size may stand for one. */
 inline argument_type read_parameter(std::string_view name) noexcept {
   const bool is_local = remove_prefix(name, "local "), is_pointer = !name.empty() && name.back() == '*';
-  const bool is_const = remove_prefix(name, "const ");
   name.remove_suffix(is_pointer);
+  /* The memory of a `const float**` holds pointers, which can be written. */
+  const bool is_const = remove_prefix(name, "const ") && !name.empty() && name.back() != '*';
   const uint32_t kind = is_local ? INTEROP_ARG_LOCAL : is_pointer ? INTEROP_ARG_BUFFER : INTEROP_ARG_VALUE;
   static constexpr struct {
     const char *name;
@@ -88,12 +91,15 @@ inline bool suits(const argument_type &argument, const argument_type &parameter)
          kind, number, argument.size, interop_kernel_get_name(kernel), parameter);
 }
 
-inline void compare_signature(const interop_kernel *kernel, const argument_type *arguments, size_t count) {
+/* Tells whether these types pass with any `args`. */
+inline bool compare_signature(const interop_kernel *kernel, const argument_type *arguments, const interop_arg *args,
+                              size_t count) {
   size_t parameters = 0, locals = 0;
   while (interop_kernel_get_parameter_type(kernel, parameters)) parameters++;
   for (size_t i = 0; i < count; i++) locals += arguments[i].kind == INTEROP_ARG_LOCAL;
   /* In CUDA C, local memory needs no parameter. Any other difference is for the library to report. */
-  if (parameters != count && parameters != count - locals) return;
+  if (parameters != count && parameters != count - locals) return true;
+  bool always_passes = true;
   for (size_t i = 0, next = 0; i < count; i++) {
     if (parameters != count && arguments[i].kind == INTEROP_ARG_LOCAL) continue;
     const char *parameter = interop_kernel_get_parameter_type(kernel, next++);
@@ -102,7 +108,14 @@ inline void compare_signature(const interop_kernel *kernel, const argument_type 
     if (arguments[i].is_const && type.kind == INTEROP_ARG_BUFFER && !type.is_const)
       refuse("queue::launch: args[%zu] is a buffer of const elements, but that argument of kernel \"%s\" is %s", i,
              interop_kernel_get_name(kernel), parameter);
+    if (!arguments[i].may_discard || !type.is_const) continue;
+    always_passes = false;
+    if (args[i].access & INTEROP_DISCARD)
+      refuse("queue::launch: args[%zu] is discard_write(), but that argument of kernel \"%s\" is %s, so the kernel "
+             "would read undefined contents",
+             i, interop_kernel_get_name(kernel), parameter);
   }
+  return always_passes;
 }
 
 /* Remembers the list of types that passed last, by its address, so that the next such launch compares one word.
@@ -131,8 +144,7 @@ private:
                                                                     const interop_range *range, size_t count,
                                                                     const interop_arg *args,
                                                                     const argument_type *types) const {
-    compare_signature(kernel, types, count);
-    __atomic_store_n(&passed_, types, __ATOMIC_RELAXED);
+    if (compare_signature(kernel, types, args, count)) __atomic_store_n(&passed_, types, __ATOMIC_RELAXED);
     return interop_queue_launch(queue, kernel, range, count, args);
   }
 

@@ -45,7 +45,7 @@ public:
   /** No elements. */
   span() noexcept = default;
   /** `count` elements at `first`. */
-  span(T *first, detail::natural count) noexcept : data_(first), size_(count.value) {}
+  span(T *first, detail::natural count) : data_(first), size_(count.get("count")) {}
   /** An array, or anything with data() and size(). A temporary is refused, unless it is a span or the like. */
   template <class Container, detail::if_same_or_const<detail::element_of<Container>, T> = 0,
             detail::if_lasting<Container> = 0,
