@@ -12,13 +12,23 @@ struct task {
 
 static _Thread_local unsigned long runs;
 
+/* With a reference here, dropping a wrapper while the function runs wouldn't be the last release, which waits and
+ * brings the contents home. So only a buffer that the function has kept, as in a traceback, gets one. */
 static PyObject *call(const struct task *task, interop_queue *queue) {
-  PyObject *buffers = PyList_New((Py_ssize_t)task->count);
-  for (size_t i = 0; buffers && i < task->count; i++) {
-    PyObject *item = handle_wrap(KIND_BUFFER, interop_buffer_retain(task->buffers[i]));
-    if (!item || PyList_SetItem(buffers, (Py_ssize_t)i, item) < 0) Py_CLEAR(buffers);
+  PyObject *lent = PyList_New((Py_ssize_t)task->count);
+  for (size_t i = 0; lent && i < task->count; i++) {
+    PyObject *item = handle_lend(KIND_BUFFER, task->buffers[i]);
+    if (!item || PyList_SetItem(lent, (Py_ssize_t)i, item) < 0) Py_CLEAR(lent);
   }
-  return buffers ? PyObject_CallFunction(task->function->object, "NN", handle_lend(KIND_QUEUE, queue), buffers) : NULL;
+  if (!lent) return NULL;
+  PyObject *result =
+      PyObject_CallFunction(task->function->object, "NN", handle_lend(KIND_QUEUE, queue), PySequence_List(lent));
+  for (size_t i = 0; i < task->count; i++) {
+    PyObject *item = PyList_GetItem(lent, (Py_ssize_t)i);
+    if (Py_REFCNT(item) > 1) handle_keep_buffer(item);
+  }
+  Py_DECREF(lent);
+  return result;
 }
 
 /* The function gives None, or a code and a message. It can raise only before it has begun, as on Ctrl-C. */

@@ -49,6 +49,8 @@ enum kind { KIND_DEVICE, KIND_CONTEXT, KIND_QUEUE, KIND_BUFFER, KIND_EVENT, KIND
 PyObject *handle_wrap(enum kind kind, void *object);
 /* With no reference, for as long as the library lends the object. */
 PyObject *handle_lend(enum kind kind, void *object);
+/* Gives a buffer's capsule from handle_lend a reference of its own. */
+void handle_keep_buffer(PyObject *lent);
 void *handle_get(enum kind kind, PyObject *capsule);
 
 /* Converters for PyArg_ParseTuple's "O&". None gives NULL. */
@@ -70,11 +72,12 @@ PyObject *text_to_python(const char *text);
 
 struct address {
   uintptr_t data;
+  size_t size; /* in bytes */
   unsigned dtype_bit;
   int device;
   void *stream; /* the framework's current one */
 };
-/* `finder` is the type's table of DLPack functions, or a Python function that gives those four numbers. False, perhaps
+/* `finder` is the type's table of DLPack functions, or a Python function that gives those five numbers. False, perhaps
  * with an exception, unless the array is contiguous, writable and on a CUDA device. */
 bool address_find(PyObject *array, PyObject *finder, struct address *address);
 /* Numbers the common dtypes from 0. Any other is 63. */

@@ -69,6 +69,21 @@ FUNCTION(device_context) {
   return handle_wrap(KIND_CONTEXT, interop_context_retain(context));
 }
 
+FUNCTION(object_context) {
+  enum kind kind;
+  PyObject *capsule;
+  void *object;
+  if (!PyArg_ParseTuple(args, "iO", &kind, &capsule) || !(object = handle_get(kind, capsule))) return NULL;
+  interop_context *context;
+  switch (kind) {
+  case KIND_QUEUE: context = interop_queue_get_context(object); break;
+  case KIND_EVENT: context = interop_event_get_context(object); break;
+  case KIND_PROGRAM: context = interop_program_get_context(object); break;
+  default: context = interop_kernel_get_context(object);
+  }
+  return handle_wrap(KIND_CONTEXT, interop_context_retain(context));
+}
+
 FUNCTION(context_first_device) {
   interop_context *context;
   interop_device *device;
@@ -79,10 +94,6 @@ FUNCTION(context_first_device) {
   return handle_wrap(KIND_DEVICE, device);
 }
 
-PyMethodDef device_functions[] = {LISTED(device_select),
-                                  LISTED(device_list),
-                                  LISTED(device_info),
-                                  LISTED(device_from_dlpack),
-                                  LISTED(device_context),
-                                  LISTED(context_first_device),
-                                  {0}};
+PyMethodDef device_functions[] = {
+    LISTED(device_select),  LISTED(device_list),    LISTED(device_info),          LISTED(device_from_dlpack),
+    LISTED(device_context), LISTED(object_context), LISTED(context_first_device), {0}};

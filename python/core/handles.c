@@ -37,6 +37,11 @@ PyObject *handle_wrap(enum kind kind, void *object) {
 
 PyObject *handle_lend(enum kind kind, void *object) { return PyCapsule_New(object, names[kind], NULL); }
 
+void handle_keep_buffer(PyObject *lent) {
+  interop_buffer_retain(handle_get(KIND_BUFFER, lent));
+  (void)PyCapsule_SetDestructor(lent, destroy);
+}
+
 void *handle_get(enum kind kind, PyObject *capsule) { return PyCapsule_GetPointer(capsule, names[kind]); }
 
 static int convert(enum kind kind, PyObject *capsule, void *to) {

@@ -10,7 +10,8 @@
 struct parameter {
   uint64_t dtypes; /* of a scalar or of elements: a bit for each that is taken, as from dtype_bit */
   char kind;       /* '*', 'l' for local memory, a number's 'f', 'i' or 'u', 's' for another value, or '?' for any */
-  uint8_t size;    /* of a scalar */
+  uint8_t size;    /* of a value, or 0 if that is unknown */
+  bool is_const;   /* a pointer to memory that the kernel can't write */
 };
 enum { USE_LOCAL = 16, USE_VALUE = 32 };
 
@@ -18,20 +19,21 @@ static PyTypeObject *buffer_type, *numpy_scalar_type;
 static PyObject *finders; /* for address_find, by the type of array */
 static struct { PyObject *handle, *dtype_bit, *parameters, *loan, *extent; } names;
 
-/* What a wrapped Buffer is around, from _loans.py. Slices have their whole Buffer's loan. */
-struct wrapper {
+/* The memory of a bare array, which has no loan, or of a wrapped Buffer, from _loans.py. Slices have their whole
+ * Buffer's loan. */
+struct extent {
   const void *loan;
   size_t memory, start, end;
 };
 
 struct launch {
-  size_t count, held_count, wrapper_count;
+  size_t count, held_count, extent_count;
   bool is_checked; /* by Python */
   bool has_arrays;
   struct address first_array; /* the others have the same device and stream */
   interop_arg args[INTEROP_MAX_ARGS];
   uint64_t values[INTEROP_MAX_ARGS];
-  struct wrapper wrappers[INTEROP_MAX_ARGS];
+  struct extent extents[INTEROP_MAX_ARGS];
   PyObject *held[2 * INTEROP_MAX_ARGS + 3];
 };
 
@@ -98,6 +100,17 @@ static bool copy_numpy_scalar(PyObject *scalar, const struct parameter *paramete
          (parameter->kind == '?' || parameter->kind == kind || !(*bits >> (8 * *size - 1)));
 }
 
+/* A wrapper may bring home a copy of its own, which would overwrite what was written through another wrapper or to the
+ * bare array. */
+static bool add_extent(struct launch *launch, struct extent added) {
+  for (const struct extent *other = launch->extents; other != launch->extents + launch->extent_count; other++)
+    if (other->loan != added.loan && other->memory == added.memory && added.start < other->end &&
+        other->start < added.end)
+      return false;
+  launch->extents[launch->extent_count++] = added;
+  return true;
+}
+
 /* The stream orders the kernel with the framework's work, and with its reuse of the memory. So like the framework's own
  * kernels, ours needs only the address. */
 static bool add_address(struct launch *launch, PyObject *array, const struct parameter *parameter, interop_arg *arg) {
@@ -110,31 +123,26 @@ static bool add_address(struct launch *launch, PyObject *array, const struct par
   *value = address.data;
   *arg = interop_arg_value(value, sizeof *value);
   return takes(parameter, address.dtype_bit) && address.device == launch->first_array.device &&
-         address.stream == launch->first_array.stream;
+         address.stream == launch->first_array.stream &&
+         add_extent(launch, (struct extent){.start = address.data, .end = address.data + address.size});
 }
 
-/* Two wrappers of one array would each bring home a copy of their own, and one kernel's write would be lost. */
 static bool add_wrapper(struct launch *launch, PyObject *buffer) {
   PyObject *loan = hold(launch, buffer, names.loan);
   if (!loan || loan == Py_None) return loan != NULL;
   PyObject *extent = PyObject_GetAttr(loan, names.extent);
-  struct wrapper added = {.loan = loan};
-  bool is_apart =
+  struct extent added = {.loan = loan};
+  const bool is_read =
       extent && PyArg_ParseTuple(extent, "O&O&O&", to_size, &added.memory, to_size, &added.start, to_size, &added.end);
   Py_XDECREF(extent);
-  for (size_t i = 0; is_apart && i < launch->wrapper_count; i++) {
-    const struct wrapper *other = &launch->wrappers[i];
-    is_apart =
-        other->loan == loan || other->memory != added.memory || other->end <= added.start || added.end <= other->start;
-  }
-  launch->wrappers[launch->wrapper_count++] = added;
-  return is_apart;
+  return is_read && add_extent(launch, added);
 }
 
 static bool add_array(struct launch *launch, PyObject *array, uint32_t access, const struct parameter *parameter,
                       interop_arg *arg) {
   *arg = interop_arg_buffer(NULL, access);
-  if (parameter->kind != '*' && parameter->kind != '?') return false;
+  if ((parameter->kind != '*' && parameter->kind != '?') || (parameter->is_const && access & INTEROP_DISCARD))
+    return false;
   if (!PyObject_TypeCheck(array, buffer_type)) return add_address(launch, array, parameter, arg);
   PyObject *handle = hold(launch, array, names.handle), *bit = handle ? PyObject_GetAttr(array, names.dtype_bit) : NULL;
   const bool suits = bit && takes(parameter, PyLong_AsUnsignedLong(bit));
@@ -149,8 +157,9 @@ static bool add_use(struct launch *launch, PyObject *use, const struct parameter
   if (how > 0 && how < INTEROP_ON_HOST) return add_array(launch, object, (uint32_t)how, parameter, arg);
   if (how == USE_LOCAL) *arg = interop_arg_local(PyLong_AsSize_t(object));
   if (how == USE_VALUE) *arg = interop_arg_value(PyBytes_AsString(object), (size_t)PyBytes_Size(object));
-  return !PyErr_Occurred() &&
-         (how == USE_VALUE || (how == USE_LOCAL && (parameter->kind == 'l' || parameter->kind == '?')));
+  if (PyErr_Occurred()) return false;
+  if (how == USE_VALUE) return parameter->kind != 'l' && (parameter->size == 0 || parameter->size == arg->size);
+  return how == USE_LOCAL && (parameter->kind == 'l' || parameter->kind == '?');
 }
 
 static bool add(struct launch *launch, PyObject *object, const struct parameter *parameter) {
@@ -158,7 +167,7 @@ static bool add(struct launch *launch, PyObject *object, const struct parameter 
   if (PyTuple_CheckExact(object)) return add_use(launch, object, parameter, arg);
   const bool is_number = PyFloat_CheckExact(object) || PyLong_CheckExact(object);
   if (!is_number && (Py_IS_TYPE(object, buffer_type) || !PyObject_TypeCheck(object, numpy_scalar_type)))
-    return add_array(launch, object, INTEROP_READ_WRITE, parameter, arg);
+    return add_array(launch, object, parameter->is_const ? INTEROP_READ : INTEROP_READ_WRITE, parameter, arg);
   uint64_t *bits = &launch->values[arg - launch->args];
   *arg = interop_arg_value(bits, parameter->size);
   return is_number ? convert_number(object, parameter, bits) : copy_numpy_scalar(object, parameter, bits, &arg->size);
@@ -166,7 +175,7 @@ static bool add(struct launch *launch, PyObject *object, const struct parameter 
 
 /* Without `parameters`, Python has checked the arguments. In CUDA C, local memory comes with no parameter. */
 static bool add_all(struct launch *launch, PyObject *arguments, PyObject *parameters) {
-  static const struct parameter any = {UINT64_MAX, '?', 0};
+  static const struct parameter any = {UINT64_MAX, '?', 0, false};
   const Py_ssize_t count = PyTuple_Size(arguments);
   const size_t known = parameters ? (size_t)PyBytes_Size(parameters) / sizeof any : 0;
   const char *packed = parameters ? PyBytes_AsString(parameters) : NULL;
@@ -197,7 +206,7 @@ static interop_status submit(const struct launch *launch, interop_queue *queue, 
 static PyObject *try_launch(__attribute__((unused)) PyObject *module, PyObject *const *args, Py_ssize_t count) {
   if (count != 6) return PyErr_Format(PyExc_TypeError, "launch takes 6 arguments");
   struct launch launch;
-  launch.count = launch.held_count = launch.wrapper_count = 0;
+  launch.count = launch.held_count = launch.extent_count = 0;
   launch.is_checked = args[5] == Py_True;
   launch.has_arrays = false;
   interop_range range = {0};

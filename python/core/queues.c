@@ -15,12 +15,6 @@ FUNCTION(queue_create) {
   return handle_wrap(KIND_QUEUE, queue);
 }
 
-FUNCTION(queue_context) {
-  interop_queue *queue;
-  if (!PyArg_ParseTuple(args, "O&", to_queue, &queue)) return NULL;
-  return handle_wrap(KIND_CONTEXT, interop_context_retain(interop_queue_get_context(queue)));
-}
-
 FUNCTION(queue_device) {
   interop_queue *queue;
   if (!PyArg_ParseTuple(args, "O&", to_queue, &queue)) return NULL;
@@ -139,8 +133,8 @@ FUNCTION(queue_replay) {
   Py_RETURN_NONE;
 }
 
-PyMethodDef queue_functions[] = {
-    LISTED(queue_create),       LISTED(queue_context),       LISTED(queue_device),          LISTED(queue_keep),
-    LISTED(queue_flush),        LISTED(queue_clear_error),   LISTED(queue_begin_recording), LISTED(queue_wait),
-    LISTED(queue_record_event), LISTED(queue_depend_on),     LISTED(event_query),           LISTED(event_wait),
-    LISTED(event_elapsed),      LISTED(queue_end_recording), LISTED(queue_replay),          {0}};
+PyMethodDef queue_functions[] = {LISTED(queue_create),        LISTED(queue_device),       LISTED(queue_keep),
+                                 LISTED(queue_flush),         LISTED(queue_clear_error),  LISTED(queue_begin_recording),
+                                 LISTED(queue_wait),          LISTED(queue_record_event), LISTED(queue_depend_on),
+                                 LISTED(event_query),         LISTED(event_wait),         LISTED(event_elapsed),
+                                 LISTED(queue_end_recording), LISTED(queue_replay),       {0}};

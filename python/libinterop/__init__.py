@@ -4,7 +4,7 @@ import libinterop as li
 
 queue = li.Queue()  # the best device; or "cuda", "opencl:cpu", li.Queue.borrow(torch.cuda.current_stream())
 saxpy = li.Program(queue, source).kernel("saxpy")
-queue.launch(saxpy, n, 2.0, li.read(x), y)  # x and y are arrays of any framework
+queue.launch(saxpy, n, 2.0, x, y)  # x and y are arrays of any framework
 queue.wait()
 """
 

@@ -134,12 +134,12 @@ def _from_cuda_interface(thing: Any, interface: dict[str, Any], near: "_queue.Qu
     return Array(thing, layout, (CUDA, number), 0, start, is_read_only, queue, stream is not None, is_cupy)
 
 
-def _find_cupy_address(array: Any) -> tuple[int, int, int, int] | None:  # noqa: ANN401
+def _find_cupy_address(array: Any) -> tuple[int, int, int, int, int] | None:  # noqa: ANN401
     if not array.flags.c_contiguous or not array.size:
         return None
     data = array.data
     stream = sys.modules["cupy"].cuda.get_current_stream(data.device_id).ptr
-    return data.ptr, _dtypes.from_numpy(array.dtype).bit, data.device_id, stream
+    return data.ptr, array.nbytes, _dtypes.from_numpy(array.dtype).bit, data.device_id, stream
 
 
 def _from_dlpack(thing: Any, near: "_queue.Queue | None") -> Array:  # noqa: ANN401

@@ -8,9 +8,11 @@ import _thread
 import threading
 from collections.abc import Callable
 from contextlib import suppress
-from queue import SimpleQueue
+from queue import Empty, SimpleQueue
 
 from . import _core, _weak
+
+SLICE_SECONDS = 0.05
 
 # A flush can take long only behind one of these, or behind another backend's work.
 pending_host_tasks: _weak.Set[Callable[..., object]] = _weak.Set()
@@ -24,6 +26,15 @@ def in_background(call: Callable[[], object]) -> None:
             call()
 
     _thread.start_new_thread(run, ())
+
+
+def _await_outcome(outcome: SimpleQueue[BaseException | None]) -> BaseException | None:
+    """Waits in slices, as a signal that comes just before the sleep, or to another thread, doesn't end the sleep."""
+    while True:
+        try:
+            return outcome.get(timeout=SLICE_SECONDS)
+        except Empty:
+            pass
 
 
 def past_host_tasks(call: Callable[[_core.Handle], None], queue: _core.Handle) -> None:
@@ -41,7 +52,7 @@ def past_host_tasks(call: Callable[[_core.Handle], None], queue: _core.Handle) -
             outcome.put(None)
 
     in_background(run)
-    if (failure := outcome.get()) is not None:
+    if (failure := _await_outcome(outcome)) is not None:
         try:
             raise failure
         finally:

@@ -79,20 +79,30 @@ class Buffer(_checks.Unpicklable):
     @staticmethod
     def borrow(
         handle: object,
-        queue: "Queue",
+        where: "Queue",
         shape: _checks.Counts,
         dtype: object = "float32",
         *,
         readonly: bool = False,
         pointer: bool = False,
     ) -> "Buffer":
-        """Like wrap, for a device address, a cl_mem, or PyOpenCL's Buffer or SVM, whose owner works on `queue`.
+        """Like wrap, for a device address, a cl_mem, or PyOpenCL's Buffer or SVM, whose owner works on `where`.
 
+        `where` must be a Queue, since the Buffer is ordered with the owner's work on that.
         On OpenCL an integer is a cl_mem, unless `pointer` says that it is an address in SVM or USM.
         """
-        place = _checks.instance("queue", queue, _queue.Queue).device._dlpack
+        if not isinstance(queue := where, _queue.Queue):
+            raise ArgumentError(
+                f"where must be the Queue that the memory's owner works on, not {_checks.type_name(where)}"
+                + _checks.borrow_hint(where)
+            )
+        if hasattr(handle, "shape") and hasattr(handle, "dtype"):
+            raise ArgumentError(f"this {_checks.type_name(handle)} is an array, and no handle; use Buffer.wrap")
+        if pointer and hasattr(handle, "int_ptr") and not hasattr(handle, "svm_ptr"):
+            raise ArgumentError(f"pointer=True is for an address, and this {_checks.type_name(handle)} is a cl_mem")
+        place = queue.device._dlpack
         native, layout = _natives.number_of(handle, _natives.BUFFER, queue.backend), _make_layout(shape, dtype)
-        if place[0] == _arrays.OPENCL and (hasattr(handle, "svm_ptr") or (pointer and not hasattr(handle, "int_ptr"))):
+        if place[0] == _arrays.OPENCL and (hasattr(handle, "svm_ptr") or pointer):
             place = (_arrays.ONE_API, 0)
         memory, start = (native, 0) if place[0] == _arrays.OPENCL else (0, native)
         return _wrap(_arrays.Array(handle, layout, place, memory, start, readonly, queue, True))

@@ -26,6 +26,9 @@ def submit(queue: "Queue", function: Callable[..., object], args: tuple[object, 
         raise ArgumentError(f"function must be callable, not {_checks.type_name(function)}")
     if any(is_lazy(function) for is_lazy in _LAZY_KINDS):
         raise ArgumentError("function can't be async or a generator, because calling one doesn't run it")
+    for index, each in enumerate(args):
+        if isinstance(each, str | int | float):
+            raise ArgumentError(f"args[{index}] must be an array or a Buffer; bind other values with functools.partial")
     operands = [_operands.examine(queue, f"args[{index}]", each) for index, each in enumerate(args)]
     # The callback must hold neither the queue nor the buffers, whose releases may wait for it.
     layouts, accesses = [each.layout for each in operands], [each.access & READ_WRITE for each in operands]

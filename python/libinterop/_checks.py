@@ -15,7 +15,7 @@ class Unpicklable:
     """An object of this process's drivers."""
 
     def __reduce__(self) -> NoReturn:
-        raise TypeError(f"a {type(self).__name__} can't be copied or sent to another process; make a new one there")
+        raise TypeError(f"this {type(self).__name__} can't be copied or sent to another process; make a new one there")
 
 
 def type_name(thing: object) -> str:
@@ -27,9 +27,15 @@ def type_name(thing: object) -> str:
     )
 
 
+def borrow_hint(thing: object) -> str:
+    is_handle = any(hasattr(thing, name) for name in ("int_ptr", "cuda_stream", "cuda_event", "__cuda_stream__"))
+    is_ours = type(thing).__module__.startswith("libinterop")
+    return "; borrow it first" if is_handle and not is_ours else ""
+
+
 def instance(name: str, thing: object, kind: type[T]) -> T:
     if not isinstance(thing, kind):
-        raise ArgumentError(f"{name} must be of type {kind.__name__}, not {type_name(thing)}")
+        raise ArgumentError(f"{name} must be of type {kind.__name__}, not {type_name(thing)}{borrow_hint(thing)}")
     return thing
 
 

@@ -1,20 +1,44 @@
 """Devices and contexts."""
 
+import functools
+import sys
 import weakref
-from typing import NoReturn
+from typing import TYPE_CHECKING, Any, NoReturn
 
 from . import _checks, _core, _natives
+from ._errors import ArgumentError
+
+if TYPE_CHECKING:
+    from ._queue import Queue
 
 
 class Device:
-    """A GPU or CPU, as one backend sees it. There is one object for each, with the properties below."""
+    """A GPU or CPU, as one backend sees it. There is one object for each.
+
+    Attributes:
+        backend: "cuda", "opencl" or "level_zero".
+        kind: "gpu", "cpu" or "other".
+        selector: Such as "opencl:1". It selects this device, unless that is a sub-device.
+        index: Its number among the backend's devices.
+        name: The driver's name for it.
+        vendor: Who made it, in the driver's words.
+        driver_version: OpenCL's text, the newest CUDA that the driver supports, or Level Zero's number.
+        pci_address: Such as "0000:3b:00.0". Empty if the driver doesn't tell.
+        compute_units: Multiprocessors, execution units or cores.
+        memory_size: Bytes of device memory.
+        max_buffer_size: Bytes in the largest Buffer.
+        local_memory_size: Bytes of local memory that one group can have.
+        max_group_size: Work-items in the largest group.
+        view_alignment: Overlapping arguments of a kernel that writes one must start a multiple of so many bytes apart.
+        subgroup_size: The most that interop_subgroup_size() gives in a portable kernel.
+        has_fp64: Whether kernels can use `double`.
+        has_fp16: Whether it has half-precision arithmetic.
+        shares_host_memory: Whether its memory is the host's, as that of a CPU or an integrated GPU is.
+    """
 
     backend: str
-    """"cuda", "opencl" or "level_zero"."""
     kind: str
-    """"gpu", "cpu" or "other"."""
     selector: str
-    """Such as "opencl:1". It selects this device, unless that is a sub-device."""
     index: int
     name: str
     vendor: str
@@ -47,9 +71,12 @@ class Device:
         return device_of(_core.device_select(text, None if rank is None else _checks.count("rank", rank)))
 
     @staticmethod
-    def borrow(handle: object, backend: str) -> "Device":
-        """Finds the device of a CUdevice, cl_device_id or ze_device_handle_t. An OpenCL sub-device is taken too."""
-        any_device = Device(backend)
+    def borrow(handle: object, where: "Queue | Context | Device | str | None" = None) -> "Device":
+        """Finds the device of a pyopencl.Device, or of a CUdevice, cl_device_id or ze_device_handle_t.
+
+        `where` tells only the backend. An OpenCL sub-device is taken too.
+        """
+        any_device = locate_handle(handle, where)[0]
         native = _natives.number_of(handle, _natives.DEVICE, any_device.backend)
         return device_of(_core.native_make(_natives.DEVICE, native, None, any_device._handle))
 
@@ -78,10 +105,13 @@ class Device:
 
 
 class Context(_checks.Unpicklable):
-    """Where programs are built and queues are made. Get one from a Device or a Queue, or borrow it."""
+    """Where programs are built and queues are made. Get one from a Device or a Queue, or borrow it.
+
+    Attributes:
+        device: Its first Device.
+    """
 
     device: Device
-    """Its first device."""
     _handle: _core.Handle
     _is_default: bool
     _sycl_number: int | None = None  # of its device, if the context is dpctl's
@@ -90,9 +120,12 @@ class Context(_checks.Unpicklable):
         raise TypeError("use Device.context, Queue.context or Context.borrow")
 
     @staticmethod
-    def borrow(handle: object, device: str | Device = "opencl") -> "Context":
-        """Wraps a pyopencl.Context, or the handle of a context of the device's backend."""
-        device = Device(device)
+    def borrow(handle: object, where: "Queue | Context | Device | str | None" = None) -> "Context":
+        """Wraps a pyopencl.Context, or a CUcontext, cl_context or ze_context_handle_t.
+
+        `where` tells the backend, and on Level Zero the device.
+        """
+        device = locate_handle(handle, where)[0]
         native = _natives.number_of(handle, _natives.CONTEXT, device.backend)
         if known := _opencl_contexts.get(native):
             return known
@@ -123,6 +156,57 @@ def context_of(handle: _core.Handle, device: Device, is_default: bool) -> Contex
     context = object.__new__(Context)
     context._handle, context.device, context._is_default = handle, device, is_default
     return _opencl_contexts.setdefault(context.native, context) if device.backend == "opencl" else context
+
+
+def locate(where: object) -> tuple[Device, Context | None]:
+    """The device that a `where` argument names, and the context if it names that too."""
+    if isinstance(where, str | Device):
+        return Device(where), None
+    context = getattr(where, "context", where)
+    if not isinstance(context, Context):
+        given = _checks.type_name(where) + _checks.borrow_hint(where)
+        raise ArgumentError(f"where must be a Queue, a Context, a Device or a selector, not {given}")
+    return getattr(where, "device", context.device), context
+
+
+def locate_handle(handle: Any, where: object) -> tuple[Device, Context | None]:  # noqa: ANN401
+    """As locate, but with no `where` it asks the framework's object."""
+    if where is not None:
+        return locate(where)
+    if hasattr(handle, "int_ptr"):
+        return Device("opencl"), None
+    for number in (getattr(handle, "device_index", None), getattr(handle, "device_id", None)):
+        if number is not None:  # CuPy's default stream has -1, for the current device
+            return cuda_device(number if number >= 0 else sys.modules["cupy"].cuda.runtime.getDevice()), None
+    if hasattr(handle, "__cuda_stream__"):
+        return cuda_device(getattr(getattr(handle, "device", None), "device_id", 0)), None
+    raise ArgumentError(
+        f'this {_checks.type_name(handle)} doesn\'t tell its device, so give `where`: a Queue, or such as "cuda:0"'
+    )
+
+
+@functools.cache
+def cuda_device(number: int) -> Device:
+    return Device(f"cuda:{number}")
+
+
+def context_of_handle(kind: int, native: int, device: Device) -> Context:
+    """Where a handle belongs if no context is named: on OpenCL in its own, and elsewhere in the default one."""
+    if device.backend != "opencl":
+        return device.context
+    own = _core.object_context(kind, _core.native_make(kind, native, None, device._handle))
+    return Context.borrow(_core.native_get(_natives.CONTEXT, own, device._handle), device)
+
+
+def borrow_object(
+    kind: int, handle: object, device: Device, context: Context | None, program: _core.Handle | None = None
+) -> tuple[_core.Handle, Device, Context]:
+    """Wraps an event, a program or a kernel, which then keeps `handle` alive."""
+    native = _natives.number_of(handle, kind, device.backend)
+    if context is None:
+        context = context_of_handle(kind, native, device)
+        device = context.device
+    return _core.native_make(kind, native, handle, device._handle, context._handle, program), device, context
 
 
 def devices() -> list[Device]:

@@ -5,7 +5,7 @@ import itertools
 import weakref
 from typing import ClassVar
 
-from . import _core
+from . import _core, _messages
 
 
 class Status(enum.IntEnum):
@@ -24,7 +24,13 @@ class Status(enum.IntEnum):
 
 
 class Error(RuntimeError):
-    """Any failure. `status` has its kind, and for a driver's failure `backend` and `native_code` have the rest."""
+    """Any failure.
+
+    Attributes:
+        status: Its kind, a Status.
+        backend: The name of the backend involved, or None.
+        native_code: The driver's code if a driver failed, and otherwise 0.
+    """
 
     def __init__(
         self, message: str, status: int = Status.INVALID_ARGUMENT, backend: str | None = None, native_code: int = 0
@@ -62,7 +68,8 @@ def _make_exception(message: str, status: int, backend: str, code: int) -> BaseE
     if original is not None:
         return original
     kind = ArgumentError if status == Status.INVALID_ARGUMENT else Error
-    return kind(message, status, None if backend == "none" else backend, code)
+    native_code = 0 if status == Status.CALLBACK else code
+    return kind(_messages.reword(message), status, None if backend == "none" else backend, native_code)
 
 
 _core.set_exception_maker(_make_exception)

@@ -5,7 +5,7 @@ import sys
 from typing import TYPE_CHECKING
 
 from . import _checks, _core, _natives
-from ._device import Context
+from ._device import Context, Device, borrow_object, locate_handle
 from ._errors import ArgumentError
 
 if TYPE_CHECKING:
@@ -22,11 +22,9 @@ class Event(_checks.Unpicklable):
         raise TypeError("use Queue.record_event or Event.borrow")
 
     @staticmethod
-    def borrow(handle: object, where: "Queue | Context") -> "Event":
+    def borrow(handle: object, where: "Queue | Context | Device | str | None" = None) -> "Event":
         """Wraps an event of PyTorch, CuPy or PyOpenCL, or a native handle, of the context of `where`."""
-        context = _checks.instance("where", getattr(where, "context", where), Context)
-        native = _natives.number_of(handle, _natives.EVENT, context.device.backend)
-        made = _core.native_make(_natives.EVENT, native, handle, context.device._handle, context._handle)
+        made, _, context = borrow_object(_natives.EVENT, handle, *locate_handle(handle, where))
         return event_of(made, context)
 
     def wait(self, timeout: float | None = None) -> bool:

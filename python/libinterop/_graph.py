@@ -14,10 +14,13 @@ if TYPE_CHECKING:
 
 
 class Graph(_checks.Unpicklable):
-    """The commands of a `with queue.record()` block, for Queue.replay. Its buffers, sizes and values are fixed."""
+    """The commands of a `with queue.record()` block, for Queue.replay. Its buffers, sizes and values are fixed.
+
+    Attributes:
+        is_native: Whether it is the driver's own graph, and not a list of commands.
+    """
 
     is_native: bool
-    """Whether it is the driver's own graph, and not a list of commands."""
 
     _handle: _core.Handle | None
     _kernels: set["Kernel"]  # which keep the owners of borrowed handles

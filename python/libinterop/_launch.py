@@ -45,7 +45,7 @@ def _prepare(queue: "Queue", name: str, argument: object, parameter: Parameter |
     thing, how = _uses.split(argument)
     kind = parameter.kind if parameter else None
     if parameter and (kind == _parameters.LOCAL) != (how == _uses.LOCAL):
-        raise ArgumentError(f"{name} {'must' if kind == _parameters.LOCAL else 'can not'} be local(nbytes)")
+        raise ArgumentError(f"{name} {'must' if kind == _parameters.LOCAL else 'cannot'} be local(nbytes)")
     if how == _uses.LOCAL:
         return (_checks.count(name, thing), how)
     if how == _uses.VALUE:

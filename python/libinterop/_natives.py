@@ -29,7 +29,7 @@ def number_of(thing: Any, kind: int, backend: str) -> int:  # noqa: ANN401
     if its_backend := _BACKEND_OF_PACKAGE.get(type(thing).__module__.partition(".")[0]):
         names = " ".join(each.__name__.lower() for each in type(thing).__mro__)
         if its_backend != backend or not re.search(_CLASS_NAMES[kind], names):
-            raise ArgumentError(f"a {type_name(thing)} isn't a {_CLASS_NAMES[kind].replace('|', ' or ')} of {backend}")
+            raise ArgumentError(f"this {type_name(thing)} is no {_CLASS_NAMES[kind].replace('|', ' or ')} of {backend}")
     if isinstance(thing, ctypes.c_void_p):
         return thing.value or 0
     for attribute in ("int_ptr", "svm_ptr", "cuda_stream", "cuda_event", "ptr"):

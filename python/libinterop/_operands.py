@@ -28,11 +28,13 @@ class Operand:
 
 
 def examine(queue: "Queue", name: str, argument: object, is_const: bool = False) -> Operand:
-    """`is_const` tells that the command can't write the argument, so that a read-only one may be bare."""
+    """`is_const` tells that the command can't write the argument, so that a bare one is only read."""
     thing, how = _uses.split(argument)
     if how in (_uses.LOCAL, _uses.VALUE):
         raise ArgumentError(f"{name} must be an array or a Buffer")
-    access = how & ~STRIDED or READ_WRITE
+    if is_const and how & DISCARD:
+        raise ArgumentError(f"{name} can't be discarded: the kernel only reads it, and would get undefined contents")
+    access = how & ~STRIDED or (READ if is_const else READ_WRITE)
     if isinstance(thing, _buffer.Buffer):
         thing._open(name)
         operand, is_read_only = Operand(name, access, thing._layout, buffer=thing), thing.readonly
@@ -51,10 +53,9 @@ def examine(queue: "Queue", name: str, argument: object, is_const: bool = False)
                 f"{array.layout.strides}. Pass a contiguous copy, or say strided=True in read, write or read_write"
             )
         operand, is_read_only = Operand(name, access, array.layout, array), array.is_read_only
-    if is_read_only and is_const and not how:
-        operand.access = READ
     if is_read_only and operand.access & WRITE:
-        raise ArgumentError(f"{name} is read-only, and would be written; if it is only read, pass it as read(...)")
+        remedy = "" if operand.access & DISCARD else "; if it is only read, pass it as read(...)"
+        raise ArgumentError(f"{name} is read-only, and would be written{remedy}")
     return operand
 
 

@@ -45,7 +45,8 @@ class Parameter(NamedTuple):
 
     @property
     def is_const(self) -> bool:
-        return self.type.startswith("const ")
+        """Whether the kernel can't write the memory. That of a `const float**` holds pointers, which it can."""
+        return self.type.startswith("const ") and not self.type.endswith("**")
 
     def takes(self, element: _dtypes.Element) -> bool:
         """A record of equal fields, as PyOpenCL's vectors are, counts as its fields."""
@@ -61,7 +62,7 @@ class Parameter(NamedTuple):
         kind = self.kind
         if self.type == "bool":
             bits, kind = 0, OTHER_VALUE
-        return struct.pack("QcB6x", bits, kind.encode(), self.size)
+        return struct.pack("QcB?5x", bits, kind.encode(), self.size, self.is_const)
 
 
 @functools.lru_cache(maxsize=1024)

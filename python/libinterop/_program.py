@@ -6,20 +6,13 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from . import _checks, _core, _natives, _parameters
-from ._device import Context, Device
+from ._device import Context, Device, borrow_object, locate, locate_handle
 from ._errors import ArgumentError
 
 if TYPE_CHECKING:
     from ._queue import Queue
 
 _FORMATS = {"portable": 1, "opencl_c": 2, "cuda_c": 3, "spirv": 4, "native": 5}
-
-
-def _locate(where: object) -> tuple[Context, Device]:
-    context = getattr(where, "context", where)
-    if not isinstance(context, Context):
-        raise ArgumentError(f"where must be a Queue, a Context or a Device, not {_checks.type_name(where)}")
-    return context, getattr(where, "device", context.device)
 
 
 def _join(options: str | Sequence[str | os.PathLike[str]]) -> str:
@@ -36,7 +29,7 @@ class Program(_checks.Unpicklable):
 
     def __init__(
         self,
-        where: "Queue | Context | Device",
+        where: "Queue | Context | Device | str",
         source: str | bytes,
         *,
         format: str = "portable",
@@ -48,18 +41,19 @@ class Program(_checks.Unpicklable):
         """
         if not isinstance(source, str | bytes | bytearray | memoryview):
             raise ArgumentError(f"source must be str or bytes, not {_checks.type_name(source)}")
-        self._context, self._device = _locate(where)
+        self._device, context = locate(where)
+        self._context = context or self._device.context
         code = source if isinstance(source, str) else bytes(source)
         number = _checks.choice("format", format, _FORMATS)
         self._handle = _core.program_create(self._context._handle, number, code, _join(options))
 
     @staticmethod
-    def borrow(handle: object, where: "Queue | Context | Device") -> "Program":
-        """Wraps a built pyopencl.Program, or a CUmodule, cl_program or ze_module_handle_t."""
+    def borrow(handle: object, where: "Queue | Context | Device | str | None" = None) -> "Program":
+        """Wraps a built pyopencl.Program, or a CUmodule, cl_program or ze_module_handle_t of `where`."""
         program = object.__new__(Program)
-        program._context, program._device = context, device = _locate(where)
-        native = _natives.number_of(handle, _natives.PROGRAM, device.backend)
-        program._handle = _core.native_make(_natives.PROGRAM, native, handle, device._handle, context._handle)
+        program._handle, program._device, program._context = borrow_object(
+            _natives.PROGRAM, handle, *locate_handle(handle, where)
+        )
         return program
 
     def kernel(self, name: str) -> "Kernel":
@@ -82,12 +76,17 @@ class Program(_checks.Unpicklable):
 
 
 class Kernel(_checks.Unpicklable):
-    """A program's entry point, from Program.kernel. It holds no arguments, so threads can share it."""
+    """A program's entry point, from Program.kernel. It holds no arguments, so threads can share it.
+
+    Attributes:
+        name: Its name in the program.
+        max_group_size: The most work-items in one of its groups.
+        parameter_types: Such as ("float", "const float*"). Empty if the source doesn't tell them, as for a binary.
+    """
 
     name: str
     max_group_size: int
     parameter_types: tuple[str, ...]
-    """Such as ("float", "const float*"). Empty if the source doesn't tell them, as for a binary."""
 
     _handle: _core.Handle
     _device: Device
@@ -99,13 +98,16 @@ class Kernel(_checks.Unpicklable):
         raise TypeError("use Program.kernel or Kernel.borrow")
 
     @staticmethod
-    def borrow(handle: object, where: "Queue | Context | Device | Program") -> "Kernel":
-        """Wraps a pyopencl.Kernel, or a CUfunction, CUkernel or cl_kernel. A ze_kernel_handle_t needs its Program."""
+    def borrow(handle: object, where: "Queue | Context | Device | Program | str | None" = None) -> "Kernel":
+        """Wraps a pyopencl.Kernel, or a CUfunction, CUkernel or cl_kernel of `where`.
+
+        `where` may also be the kernel's Program, and for a ze_kernel_handle_t it must be.
+        """
         program = where if isinstance(where, Program) else None
-        context, device = (program._context, program._device) if program else _locate(where)
-        native = _natives.number_of(handle, _natives.KERNEL, device.backend)
-        within = program._handle if program else None
-        made = _core.native_make(_natives.KERNEL, native, handle, device._handle, context._handle, within)
+        device, context = (program._device, program._context) if program else locate_handle(handle, where)
+        if device.backend == "level_zero" and not program:
+            raise ArgumentError(f"on Level Zero, where must be the kernel's Program, not {_checks.type_name(where)}")
+        made, device, _ = borrow_object(_natives.KERNEL, handle, device, context, program._handle if program else None)
         return _kernel_of(made, device, program)
 
     @property

@@ -13,7 +13,13 @@ from ._program import Kernel
 
 
 class Queue(_checks.Unpicklable):
-    """Runs commands in order on one device. Any thread may use it."""
+    """Runs commands in order on one device. Any thread may use it.
+
+    Attributes:
+        device: The Device that it runs on.
+        context: Its Context. It runs the kernels that were built for that.
+        backend: "cuda", "opencl" or "level_zero".
+    """
 
     device: Device
     context: Context
@@ -24,6 +30,7 @@ class Queue(_checks.Unpicklable):
     _graph: Graph | None  # that is being recorded
     _failures: list[CallbackFailure]
     _is_in_primary_context: bool
+    _has_owner = True  # false for a borrowed handle, until the object that would destroy it is kept
     _legacy_queue: "Queue"
     _spare_queues: list[_core.Handle]
 
@@ -36,6 +43,8 @@ class Queue(_checks.Unpicklable):
         high_priority: bool = False,
     ) -> None:
         """Makes a queue on a device, such as "cuda" or "opencl:cpu". None takes $INTEROP_DEVICE, or else the best."""
+        if isinstance(device, Context):
+            raise ArgumentError("device must be a Device or a selector; pass a Context as context=")
         if context is not None:
             _checks.instance("context", context, Context)
         device = context.device if context and device is None else Device(device)
@@ -59,22 +68,24 @@ class Queue(_checks.Unpicklable):
             _exit.note_end(self._handle)
 
     @staticmethod
-    def borrow(stream: object, where: str | Device | Context | None = None, *, ordinal: int = 0) -> "Queue":
+    def borrow(handle: object, where: "Queue | Context | Device | str | None" = None, *, ordinal: int = 0) -> "Queue":
         """Gives the Queue of a stream or queue of PyTorch, CuPy, PyOpenCL or dpnp, or any with `__cuda_stream__`.
 
         An integer is a CUstream, a cl_command_queue or an immediate list of Level Zero's group `ordinal`, and `where`
         names its device or context. Keep such a handle alive as long as the Queue and its Buffers.
         """
         return (
-            stream if isinstance(stream, Queue) else _streams.borrow(stream, where, _checks.count("ordinal", ordinal))
+            handle if isinstance(handle, Queue) else _streams.borrow(handle, where, _checks.count("ordinal", ordinal))
         )
 
     def launch(self, kernel: Kernel, size: _checks.Counts, *args: object, group: _checks.Counts | None = None) -> None:
         """Runs `kernel` over `size` work-items, in one to three dimensions. `group` must divide `size`.
 
         An argument is a number, a Buffer or any framework's array, or comes from read, write, local or value. A bare
-        array or Buffer is read and written. On Buffers the call doesn't wait. It does for a bare array that is in
-        the host's memory, must be copied to the device or has an unknown stream, and for host tasks ahead of any.
+        array or Buffer is read and written, or only read if the parameter is a const pointer.
+
+        On Buffers the call doesn't wait. It does for a bare array that is in the host's memory, must be copied to the
+        device or has an unknown stream, and for host tasks ahead of any.
         """
         try:
             outcome = self._graph is None and _launch_at_once(self, kernel, size, group, args, self._stream)

@@ -84,5 +84,5 @@ def _check_numpy_scalar(name: str, scalar: np.generic, parameter: Parameter) -> 
     data = scalar.tobytes()
     is_like_integer = scalar.dtype.kind in "iu" and parameter.kind in "iu" and len(data) == parameter.size
     if scalar.dtype.name != parameter.dtypes[0] and not (is_like_integer and data[-1] < 128):
-        raise ArgumentError(f"{name} must be a {parameter.dtypes[0]} or a Python number, not a {scalar.dtype.name}")
+        raise ArgumentError(f"{name} must be a Python number or a NumPy {parameter.dtypes[0]}, not {scalar.dtype.name}")
     return data

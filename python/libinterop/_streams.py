@@ -5,9 +5,9 @@ import sys
 import weakref
 from typing import Any
 
-from . import _checks, _core, _natives, _queue, _sycl
-from ._device import Context, Device, context_of, device_of
-from ._errors import ArgumentError, Error, Status
+from . import _core, _natives, _queue, _sycl
+from ._device import Context, Device, context_of_handle, cuda_device, device_of, locate_handle
+from ._errors import Error, Status
 
 # By the device's selector, which is "opencl" for all of that backend, and the handle.
 known: "weakref.WeakValueDictionary[tuple[str, int], _queue.Queue]" = weakref.WeakValueDictionary()
@@ -15,11 +15,6 @@ known: "weakref.WeakValueDictionary[tuple[str, int], _queue.Queue]" = weakref.We
 
 def key(device: Device, native: int) -> tuple[str, int]:
     return "opencl" if device.backend == "opencl" else device.selector, native
-
-
-@functools.cache
-def cuda_device(number: int) -> Device:
-    return Device(f"cuda:{number}")
 
 
 @functools.cache
@@ -36,56 +31,42 @@ def cuda_queue(number: int, stream: int) -> "_queue.Queue":
     return _find_or_wrap(stream, owner, cuda_device(number), None, 0)
 
 
-def borrow(stream: Any, where: "str | Device | Context | None", ordinal: int) -> "_queue.Queue":  # noqa: ANN401
+def borrow(stream: Any, where: object, ordinal: int) -> "_queue.Queue":  # noqa: ANN401
     if _sycl.is_queue(stream):
         return _sycl.borrow(stream)
-    context = where if isinstance(where, Context) else None
-    device = where.device if isinstance(where, Context) else _find_device(stream) if where is None else Device(where)
+    device, context = locate_handle(stream, where)
     protocol = getattr(stream, "__cuda_stream__", None) if device.backend == "cuda" else None
     handle = (protocol() if callable(protocol) else protocol)[1] if protocol else stream
     return _find_or_wrap(_natives.number_of(handle, _natives.QUEUE, device.backend), stream, device, context, ordinal)
 
 
-def _find_device(stream: Any) -> Device:  # noqa: ANN401
-    if hasattr(stream, "int_ptr"):
-        return Device("opencl")
-    for number in (getattr(stream, "device_index", None), getattr(stream, "device_id", None)):
-        if number is not None:  # CuPy's default stream has -1, for the current device
-            return cuda_device(number if number >= 0 else sys.modules["cupy"].cuda.runtime.getDevice())
-    if hasattr(stream, "__cuda_stream__"):
-        return cuda_device(getattr(getattr(stream, "device", None), "device_id", 0))
-    raise ArgumentError(f'a {_checks.type_name(stream)} doesn\'t tell its device, so give one, such as "cuda:0"')
-
-
 def _find_or_wrap(native: int, owner: object, device: Device, context: Context | None, ordinal: int) -> "_queue.Queue":
     if device.backend == "cuda" and native <= 2:
         native = 0  # the legacy stream, which is also ordered with each thread's default stream
-    if queue := known.get(key(device, native)):
-        return queue
-    handle = _make(native, device, context, ordinal)
-    if context is None and device.backend == "opencl":
-        # On PoCL the queue's own wrapper of the context has one sub-device, and would refuse its siblings' queues.
-        context = Context.borrow(_core.native_get(_natives.CONTEXT, _core.queue_context(handle), device._handle))
-        handle = _make(native, device, context, ordinal)
-    context = context or context_of(_core.queue_context(handle), device, True)
-    device = device_of(_core.queue_device(handle)) if device.backend == "opencl" else device
+    queue = known.get(key(device, native))
+    if queue is None:
+        queue = _wrap(native, device, context, ordinal)
+    elif context and context is not queue.context:
+        # For the library's check that the handle belongs there.
+        _core.native_make(_natives.QUEUE, native, None, device._handle, context._handle, None, ordinal)
     # OpenCL's handles are retained, and PyTorch never destroys a stream.
-    if (
-        native
-        and device.backend != "opencl"
-        and not isinstance(owner, int | None)
-        and not hasattr(owner, "cuda_stream")
-    ):
-        _core.queue_keep(handle, owner)
-    queue = object.__new__(_queue.Queue)
-    queue._set_up(handle, device, context)
-    queue._publish(native)
+    is_kept = device.backend == "opencl" or hasattr(owner, "cuda_stream") or isinstance(owner, int | None)
+    if native and not is_kept and not queue._has_owner:
+        _core.queue_keep(queue._handle, owner)
+        queue._has_owner = True
     return queue
 
 
-def _make(native: int, device: Device, context: Context | None, ordinal: int) -> _core.Handle:
-    within = context._handle if context else None
-    return _core.native_make(_natives.QUEUE, native, None, device._handle, within, None, ordinal)
+def _wrap(native: int, device: Device, context: Context | None, ordinal: int) -> "_queue.Queue":
+    # On PoCL the queue's own wrapper of the context has one sub-device, and would refuse its siblings' queues.
+    context = context or context_of_handle(_natives.QUEUE, native, device)
+    handle = _core.native_make(_natives.QUEUE, native, None, device._handle, context._handle, None, ordinal)
+    device = device_of(_core.queue_device(handle)) if device.backend == "opencl" else device
+    queue = object.__new__(_queue.Queue)
+    queue._set_up(handle, device, context)
+    queue._has_owner = False
+    queue._publish(native)
+    return queue
 
 
 def is_capturing(queue: "_queue.Queue") -> bool:

@@ -23,10 +23,12 @@ def _examine(queue: "Queue", name: str, argument: object, access: int) -> _opera
 
 
 def copy(queue: "Queue", to: object, source: object) -> None:
-    operands = written, read = [_examine(queue, "to", to, WRITE | DISCARD), _examine(queue, "source", source, READ)]
+    written = _examine(queue, "the destination", to, WRITE | DISCARD)
+    read = _examine(queue, "the source", source, READ)
+    operands = [written, read]
     types = [f"{each.layout.element.name} of shape {each.layout.shape}" for each in operands]
     if types[0] != types[1]:
-        raise ArgumentError(f"to is {types[0]}, but source is {types[1]}")
+        raise ArgumentError(f"the destination is {types[0]}, but the source is {types[1]}")
     for own, other in ((written, read), (read, written)):
         if own.buffer and not own.buffer._loan and other.array and not other.array.queue:
             return _transfer(queue, own.buffer._open(own.name), other.array.start, other.array.owner, own is read)
@@ -60,6 +62,6 @@ def _pattern(value: Any, element: Element) -> bytes:  # noqa: ANN401
 
 
 def fill(queue: "Queue", to: object, value: object) -> None:
-    operand = _examine(queue, "to", to, WRITE | DISCARD)
+    operand = _examine(queue, "the destination", to, WRITE | DISCARD)
     pattern = _pattern(value, operand.layout.element)
     _operands.submit(queue, [operand], lambda handles: _core.queue_fill(queue._handle, handles[0], pattern))

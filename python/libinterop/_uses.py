@@ -39,7 +39,7 @@ def local(nbytes: int) -> Use:
 
 
 def value(data: Any) -> Use:  # noqa: ANN401
-    """Passes the bytes of `data` by value, such as a struct, a vector or a raw pointer. Only their size is checked."""
+    """Passes the bytes of `data` by value, such as a struct, a vector or a CUDA address. Only their size is checked."""
     try:
         return (bytes(memoryview(data)), VALUE)
     except (TypeError, ValueError):
