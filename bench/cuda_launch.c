@@ -50,7 +50,7 @@ void row_launch_portable(void) {
   workload_close(&cuda.work);
 }
 
-/* The library has to make its context current and restore the thread's at every call. */
+/* Before CUDA 13 the library has to make its context current, and restore the thread's, at every launch. */
 static size_t library_without_context(void *state) {
   struct cuda_workload *cuda = state;
   CUDA_CALL(cuCtxSetCurrent, NULL);

@@ -80,7 +80,7 @@ void stop_clock(void) { current.round_end = now_ns(); }
 double ns_per_operation(round_function *round, void *state) {
   restart_clock();
   const size_t operations = round(state);
-  if (current.round_end < current.round_start) stop_clock();
+  if (current.round_end <= current.round_start) stop_clock();
   return (current.round_end - current.round_start) / (double)operations;
 }
 

@@ -1,6 +1,7 @@
 # What parent projects set for all their targets, all at once.
 set(BUILD_SHARED_LIBS OFF)
 set(BUILD_TESTING ON)
+set(CMAKE_C_CLANG_TIDY false) # a linter that refuses every file
 set(CMAKE_C_STANDARD 99)
 set(CMAKE_C_VISIBILITY_PRESET hidden)
 set(CMAKE_COMPILE_WARNING_AS_ERROR ON)

@@ -106,8 +106,8 @@ void use_sycls_queue_and_usm(const std::string &name, sycl::queue queue, const w
     {
       const buffer x = interop::make_buffer<opencl>(data, count, home.queue, borrow);
       home.step(x, 2);
-      expect(interop::get_pointer<opencl>(x, home.queue) == data, "the wrapper has another address than SYCL's");
       sycl_step(queue, data, 3);
+      expect(interop::get_pointer<opencl>(x, home.queue) == data, "the wrapper has another address than SYCL's");
       elsewhere.step(x, 4);
       sycl_step(queue, interop::get_pointer<opencl>(x, home.queue), 5);
       elsewhere.step(x, 6);

@@ -4,9 +4,17 @@
 
 #include <err.h>
 #include <interop/interop.h>
+#include <stdio.h>
 #include <stdlib.h>
 
-#define CHECK(call) ((call) == INTEROP_OK ? (void)0 : errx(EXIT_FAILURE, "%s", interop_last_error()->message))
+#define CHECK(call) ((call) == INTEROP_OK ? (void)0 : exit_with_error())
+
+/* It runs no exit handlers, because a driver may still be compiling a kernel, and PoCL can crash if they run then. */
+__attribute__((noreturn)) static inline void exit_with_error(void) {
+  (void)fflush(stdout);
+  warnx("%s", interop_last_error()->message);
+  _Exit(EXIT_FAILURE);
+}
 
 enum { EXIT_USAGE = 2 };
 

@@ -29,6 +29,12 @@ class Documentation(unittest.TestCase):
     def test_experimental_interface(self):
         self.check("INTEROP_EXPERIMENTAL", "interop_cuda_context_get_native_v2")
 
+    def test_a_declaration_without_a_comment_is_found(self):
+        with tempfile.TemporaryDirectory() as folder:
+            (Path(folder) / "bare.h").write_text("/** @file\n * Has a comment. */\nint interop_bare(void);\n")
+            settings = f'@INCLUDE = Doxyfile\nINPUT = "{folder}"\nOUTPUT_DIRECTORY = "{folder}"\n'
+            self.assertRegex(run("doxygen", "-", input=settings, cwd=ROOT).stdout, "interop_bare.*not documented")
+
 
 if __name__ == "__main__":
     unittest.main()

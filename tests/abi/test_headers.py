@@ -1,7 +1,10 @@
 """Every header compiles alone, and every constant and member in them is pinned by layout.c."""
 
 import re
+import shutil
+import tempfile
 import unittest
+from pathlib import Path
 
 from build_under_test import COMPILERS, HEADERS, HERE, MAJOR, ROOT, compile_text, including
 
@@ -46,6 +49,21 @@ class Headers(unittest.TestCase):
               interop_atomic_add(real, interop_make_float2(weights[0], weights[1]).y);
             }
         """)
+
+    def test_layout_c_notices_a_changed_value_size_place_or_type(self):
+        changes = [
+            ("INTEROP_ARG_LOCAL = 3", "INTEROP_ARG_LOCAL = 4", "INTEROP_ARG_LOCAL"),
+            ("} interop_box;", "size_t more; } interop_box;", "the size of interop_box"),
+            ("  void *closure; ", "int before; void *closure;", "interop_callback.closure"),
+            ("uint32_t dimensions;", "int32_t dimensions;", "interop_range.dimensions"),
+        ]
+        with tempfile.TemporaryDirectory() as folder:
+            header = Path(shutil.copytree(ROOT / "include/interop", f"{folder}/interop")) / "command.h"
+            for old, new, _ in changes:
+                header.write_text(header.read_text().replace(old, new))
+            result = compile_text([*COMPILERS[0], f"-I{folder}"], (HERE / "layout.c").read_text())
+        for _, _, name in changes:
+            self.assertIn(f"{name} has changed", result.stdout)
 
     def test_every_enumerator_is_pinned(self):
         pinned = set(re.findall(r"^VALUE\((\w+),", (HERE / "layout.c").read_text(), re.M))

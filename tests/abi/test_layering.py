@@ -68,6 +68,15 @@ class Layering(unittest.TestCase):
         core = [file for file in FILES if file.startswith("src/core/")]
         self.assertEqual([file for file in core if question.search((ROOT / file).read_text())], [])
 
+    def test_every_lock_has_a_rank(self):
+        unranked = re.compile(r"\bpthread_(mutex|rwlock|spin)|\bmtx_")
+        found = {file for file in FILES if unranked.search((ROOT / file).read_text())}
+        self.assertEqual(found - {"src/base/lock.c"}, {"src/base/lock.h"})
+
+    def test_the_manual_has_the_layers_in_this_order(self):
+        table = (ROOT / "docs/architecture.md").read_text().partition("| Layer |")[2].partition("\n\n")[0]
+        self.assertEqual([name.removesuffix("<name>/") for name in re.findall(r"^\| `(.*?)`", table, re.M)], LAYERS)
+
 
 if __name__ == "__main__":
     unittest.main()

@@ -1,9 +1,22 @@
 """What the compiler tells a user of either CUDA ABI. Each misuse differs from an accepted use in one place."""
 
 import re
+import tempfile
 import unittest
+from pathlib import Path
 
-from build_under_test import COMPILERS, HAS_CUDA, HAS_OLD_CUDA, MAJOR, compile_text, including
+from build_under_test import (
+    COMPILERS,
+    HAS_CUDA,
+    HAS_OLD_CUDA,
+    INCLUDE_FLAGS,
+    LIBRARY,
+    MAJOR,
+    STABLE_HEADERS,
+    compile_text,
+    including,
+    run,
+)
 
 STABLE = including("interop/cuda.h")
 EXPERIMENTAL = including("experimental/interop/cuda.h")
@@ -66,6 +79,32 @@ class Versions(Case):
         wanted += f" && INTEROP_VERSION < INTEROP_MAKE_VERSION({MAJOR + 1}, 0, 0)"
         wanted += f" && INTEROP_HAS_CUDA == {HAS_CUDA:d} && INTEROP_HAS_OLD_CUDA_INTEROP == {MAJOR == 1:d}"
         self.assert_accepted(f"{CORE}#if !({wanted})\n#error\n#endif\n", [])
+
+    def test_a_file_can_ask_which_form_it_sees(self):
+        for macro, is_new in (("", MAJOR > 1), (MACRO, True)):
+            text = f'{macro}{CORE}_Static_assert(INTEROP_USES_NEW_CUDA_INTEROP == {is_new:d}, "");'
+            result = compile_text(COMPILERS[0], text)
+            self.assertEqual(result.returncode, 0, result.stdout)
+
+    def test_the_macro_changes_no_header_but_cudas(self):
+        text = including(*(header for header in STABLE_HEADERS if not header.endswith("/cuda.h")))
+        plain, ported = (
+            run("gcc", "-E", "-P", "-dD", *INCLUDE_FLAGS, "-", input=m + text, check=True) for m in ("", MACRO)
+        )
+        changed = set(plain.stdout.splitlines()) ^ set(ported.stdout.splitlines())
+        self.assertLessEqual(
+            {line.split()[1] for line in changed}, {"INTEROP_EXPERIMENTAL", "INTEROP_USES_NEW_CUDA_INTEROP"}
+        )
+
+    def test_cmake_offers_the_library_only_to_projects_of_its_major_version(self):
+        for wanted in (1, 2):
+            script = f"""set(PACKAGE_FIND_VERSION {wanted}.0)
+                set(PACKAGE_FIND_VERSION_MAJOR {wanted})
+                include("{Path(LIBRARY).parent}/interop-config-version.cmake")
+                message(${{PACKAGE_VERSION_COMPATIBLE}})"""
+            with tempfile.NamedTemporaryFile("w") as file:
+                print(script, file=file, flush=True)
+                self.assertEqual(run("cmake", "-P", file.name).stdout, "TRUE\n" if wanted == MAJOR else "FALSE\n")
 
 
 @unittest.skipUnless(HAS_CUDA, "built without CUDA")

@@ -3,6 +3,7 @@
 #include "support.h"
 
 #include "code/option_macros.h"
+#include "code/precision.h"
 #include "code/source.h"
 
 #include <stdio.h>
@@ -13,12 +14,14 @@ static struct {
   char text[4096], options[256];
   enum precision precision;
   size_t attempts, failures;
+  bool warns_of_128_bits;
 } seen;
 
 static interop_status look(const struct source *source, void *unused) {
   (void)unused;
   snprintf(seen.text, sizeof seen.text, "%s", (const char *)source->code + source->added_bytes);
   snprintf(seen.options, sizeof seen.options, "%s", source->users_options);
+  seen.warns_of_128_bits = strstr(source->code, "#pragma message(\"long long may have 128 bits");
   seen.precision = source->precision;
   return seen.attempts++ < seen.failures ? FAIL(INTEROP_ERROR_BUILD, "no") : INTEROP_OK;
 }
@@ -56,6 +59,13 @@ Test(rewriting, does_not_guard_a_kernel_that_might_see_it) {
       K("*x = interop_group_count(0);"),
       K("*x = interop_subgroup_sum(1);"),
       K("INTEROP_LOCAL int tile[4];"),
+      K("interop_barrier();"),
+      "INTEROP_KERNEL void k(INTEROP_LOCAL_ARG(int) tile) {}",
+      "int size(void) { return " SIZE "; }" K("*x = size();"),
+      "#define HELPER(name) static int name(void) { return " SIZE "; }\nHELPER(f)" K(""),
+      "#define OTHER INTEROP_KERNEL void other(void) { interop_barrier(); }\nOTHER" K(""),
+      "#define OPEN {\n" K(""),
+      "void f(void) {\n#if A\n{\n#else\n{\n#endif\n}}" K(""),
       K("\n#ifdef __CUDACC__\n*x = threadIdx.x;\n#endif\n"),
       K("*x = __shfl_sync(~0, 1, 0);"),
       K("*x = get_global_size(0);"),
@@ -115,7 +125,7 @@ Test(rewriting, copies_no_header_if_the_compiler_may_look_for_others) {
   write_text_file("inc/wide.h", "typedef long long wide;");
   cr_assert(strstr(rewritten("#include <wide.h>", "-Iinc"), "copy-"));
   for (size_t i = 0; i < COUNT_OF(cases); i++)
-    cr_assert(!strstr(rewritten(cases[i][0], cases[i][1]), "copy-"), "%s", cases[i][0]);
+    cr_assert(!strstr(rewritten(cases[i][0], cases[i][1]), "copy-") && seen.warns_of_128_bits, "%s", cases[i][0]);
 }
 
 Test(rewriting, defines_before_the_compilers_headers_only_the_names_that_may_steer_them) {
@@ -166,11 +176,15 @@ Test(rewriting, puts_a_wait_only_where_a_kernels_body_plainly_starts) {
 Test(rewriting, tries_again_with_less_only_while_there_is_less_to_try) {
   static const char source[] = K("*x = 1LL;");
   seen.failures = 1;
-  cr_assert(!is_guarded(source, NULL) && strstr(seen.text, "LONG_LONG(1L)"));
+  cr_assert(!is_guarded(source, NULL) && strstr(seen.text, "LONG_LONG(1L)") && !seen.warns_of_128_bits);
   cr_assert_eq(interop_last_error()->status, INTEROP_OK);
   seen.failures = 2;
-  cr_assert(strstr(rewritten(source, NULL), "*x = 1LL;"));
+  cr_assert(strstr(rewritten(source, NULL), "*x = 1LL;") && seen.warns_of_128_bits);
   seen.failures = 9;
+  seen.attempts = 0;
+  CHECK_EQUAL(source_build(INTEROP_FORMAT_PORTABLE, source, sizeof source, NULL, look, NULL, NULL),
+              INTEROP_ERROR_BUILD);
+  CHECK_EQUAL(seen.attempts, 3);
   seen.attempts = 0;
   CHECK_EQUAL(source_build(INTEROP_FORMAT_PORTABLE, "int x;", 6, NULL, look, NULL, NULL), INTEROP_ERROR_BUILD);
   CHECK_EQUAL(seen.attempts, 1);
@@ -205,5 +219,14 @@ Test(rewriting, takes_the_options_of_precision_as_whole_words) {
     rewritten(";", cases[i].given);
     cr_assert_str_eq(seen.options, cases[i].left);
     cr_assert_eq(seen.precision, cases[i].precision);
+  }
+}
+
+Test(rewriting, opencl_c_keeps_its_compilers_own_precision_unless_it_asks) {
+  static const char *const expected[] = {
+      [PRECISION_USUAL] = "", [PRECISION_FUSED] = "-cl-mad-enable ", [PRECISION_FAST] = "-cl-fast-relaxed-math "};
+  for (enum precision precision = PRECISION_USUAL; precision <= PRECISION_FAST; precision++) {
+    const struct source source = {.format = INTEROP_FORMAT_OPENCL_C, .precision = precision};
+    cr_assert_str_eq(precision_cl_options(&source, true), expected[precision]);
   }
 }

@@ -2,16 +2,13 @@ add_library(conformance_helpers OBJECT helpers.c objects.c)
 target_link_libraries(conformance_helpers PUBLIC test_support)
 set_target_properties(conformance_helpers PROPERTIES POSITION_INDEPENDENT_CODE ON)
 
-interop_add_suite(conformance batch.c bad_input.c boxes.c buffers.c callbacks.c destructors.c devices.c dialect.c
-                  dialect_edges.c dialect_groups.c dialect_language.c dialect_names.c
-                  events.c failure.c graphs.c launches.c lending.c maps.c migration.c never_waiting.c order.c
-                  ownership.c pending.c pending_releases.c process.c programs.c queues.c regions.c reuse.c waits.c)
-target_link_libraries(conformance PRIVATE conformance_helpers $<TARGET_NAME_IF_EXISTS:cuda_double_controls>)
-if(INTEROP_HAS_OPENCL)
-  target_sources(conformance PRIVATE opencl.c opencl_failure.c opencl_kernels.c opencl_memory.c opencl_pointers.c
-                 opencl_sub_devices.c)
+file(GLOB sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *.c)
+list(REMOVE_ITEM sources helpers.c objects.c host.c plugin.c)
+if(NOT INTEROP_HAS_OPENCL)
+  list(FILTER sources EXCLUDE REGEX ^opencl)
 endif()
-target_sources(conformance PRIVATE recording.c rewritten.c source_check.c)
+interop_add_suite(conformance ${sources})
+target_link_libraries(conformance PRIVATE conformance_helpers $<TARGET_NAME_IF_EXISTS:cuda_double_controls>)
 
 # The suite finds these two beside itself. The plug-in must not bring Criterion's start-up code into its host.
 add_executable(conformance_host host.c)

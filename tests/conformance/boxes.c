@@ -93,3 +93,24 @@ TEST(boxes, of_more_than_one_trip_arrive_whole) {
     ASSERT_OK(interop_buffer_unmap(to, words));
   }
 }
+
+/* A raw write to the source's copy breaks the rules, and so shows whether the rows were moved again. */
+TEST(boxes, of_more_than_64_rows_are_moved_at_each_read_elsewhere) {
+  static const size_t extents[][3] = {{4, 64, 1}, {4, 65, 1}, {4, 8, 8}, {4, 13, 5}};
+  OWNED(queue) home = test_queue();
+  OWNED(queue) peer = queue_elsewhere();
+  for (size_t i = 0; i < COUNT_OF(extents); i++) {
+    const size_t rows = extents[i][1] * extents[i][2];
+    const interop_box tight = {0}, sparse = {0, 8, 8 * extents[i][1] + 8};
+    OWNED(buffer) from = test_buffer(home, WORDS, 1);
+    OWNED(buffer) to = new_buffer(peer, 4 * rows, 0);
+    const struct raw_span copy = span_of(from, peer, INTEROP_READ);
+    test_fill(home, from, 2);
+    ASSERT_OK(interop_queue_copy_box(peer, to, &tight, from, &sparse, extents[i]));
+    ASSERT_FILLED(peer, to, 2);
+    raw()->fill(raw_queue_of(peer), copy, BYTES, 77);
+    raw()->finish(raw_queue_of(peer));
+    ASSERT_OK(interop_queue_copy_box(peer, to, &tight, from, &sparse, extents[i]));
+    ASSERT_FILLED(peer, to, rows > 64 ? 2 : 77);
+  }
+}

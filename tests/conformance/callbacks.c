@@ -77,8 +77,12 @@ static int try_to_wait(interop_queue *queue, void *closure) {
     REFUSED(INVALID_STATE, "callback", interop_queue_wait(queues[i]));
     REFUSED(INVALID_STATE, "callback", interop_queue_flush(queues[i]));
     REFUSED(INVALID_STATE, "callback", interop_queue_clear_error(queues[i]));
+    REFUSED(INVALID_STATE, "callback", interop_queue_begin_recording(queues[i]));
+    REFUSED(INVALID_STATE, "callback", interop_queue_end_recording(queues[i], &(interop_graph *){NULL}));
   }
   REFUSED(INVALID_STATE, "callback", interop_event_wait(scene->event));
+  REFUSED(INVALID_STATE, "callback", interop_event_wait_for(scene->event, 1, &(bool){false}));
+  REFUSED(INVALID_STATE, "callback", interop_event_get_elapsed(scene->event, scene->event, &(int64_t){0}));
 
   const interop_status status = interop_queue_fill(queue, scene->undeclared, &word, sizeof word);
   const bool is_host_task = scene->runs == 2;
@@ -127,119 +131,6 @@ TEST(callbacks, get_an_aligned_copy_of_the_closure_that_is_destroyed_once) {
     ASSERT_OK(interop_queue_wait(queue));
     CHECK(runs == 1 && destroys == 1);
   }
-}
-
-struct last_reference {
-  interop_buffer *buffer;
-  atomic_int deletions;
-};
-
-static int release_buffer(interop_queue *queue, void *closure) {
-  (void)queue;
-  struct last_reference *last = closure;
-  drop_buffer(&last->buffer);
-  CHECK_EQUAL(last->deletions, 0);
-  return 0;
-}
-
-TEST(callbacks, defer_releases_until_they_return) {
-  OWNED(queue) queue = test_queue();
-  for (size_t i = 0; i < COUNT_OF(callback_kinds); i++) {
-    uint32_t words[WORDS] = {0};
-    struct last_reference last = {wrap_words(words, WORDS, INTEROP_READ_WRITE), 0};
-    ASSERT_OK(interop_buffer_add_deleter(last.buffer, count_call, &last.deletions));
-    test_fill(queue, last.buffer, 8);
-    ASSERT_OK(submit(callback_kinds[i], queue, release_buffer, &last, NULL, 0));
-    ASSERT_OK(interop_queue_wait(queue));
-    CHECK_EQUAL(last.deletions, 1);
-    ASSERT_WORDS(words, WORDS, 8);
-  }
-}
-
-struct revival {
-  _Atomic(interop_queue *) kept;
-  atomic_int runs, ends;
-};
-
-static void count_end(void *revival) { ((struct revival *)revival)->ends++; }
-
-static int keep_queue(interop_queue *queue, void *revival) {
-  interop_queue_release(interop_queue_retain(queue));
-  ((struct revival *)revival)->kept = interop_queue_retain(queue);
-  return 0;
-}
-
-static int keep_queue_later(interop_queue *queue, void *revival) {
-  return submit(interop_queue_native_command, queue, keep_queue, revival, NULL, 0);
-}
-
-static int release_queue(interop_queue *running, void *queue) {
-  (void)running;
-  interop_queue_release(queue);
-  return 0;
-}
-
-static void check_revival(submit_callback *kind, int (*keep)(interop_queue *, void *), bool release_can_wait) {
-  struct revival revival = {0};
-  OWNED(queue) other = test_queue();
-  interop_queue *queue = test_queue();
-  ASSERT_OK(interop_queue_set_attachment(queue, &revival, &revival, count_end));
-  interop_event_release(test_event(queue));
-  struct gate *gate = gate_close(queue, NULL);
-  ASSERT_OK(submit(kind, queue, keep, &revival, NULL, 0));
-  if (release_can_wait) {
-    const pthread_t opener = open_soon(gate);
-    interop_queue_release(queue);
-    CHECK(revival.kept == queue);
-    join_thread(opener);
-  } else {
-    ASSERT_OK(submit(interop_queue_host_task, other, release_queue, queue, NULL, 0));
-    ASSERT_OK(interop_queue_wait(other));
-    gate_open(gate);
-    while (!revival.kept) usleep(1000);
-  }
-
-  OWNED(buffer) x = test_buffer(queue, WORDS, 1);
-  host_mix(queue, x, 2);
-  ASSERT_FILLED(queue, x, mixed(1, 2));
-  CHECK_EQUAL(revival.ends, 0);
-
-  /* The new reference's release is a last one like any other. */
-  gate = gate_close(queue, NULL);
-  ASSERT_OK(submit(interop_queue_host_task, queue, count_run, &revival.runs, NULL, 0));
-  const pthread_t opener = open_soon(gate);
-  interop_queue_release(queue);
-  CHECK_EQUAL(revival.runs, 1);
-  join_thread(opener);
-  ASSERT_OK(interop_queue_wait(other));
-  CHECK_EQUAL(revival.ends, 1);
-}
-
-TEST(callbacks, may_retain_their_queue_during_and_after_its_last_release) {
-  for (int can_wait = 0; can_wait < 2; can_wait++) {
-    check_revival(interop_queue_native_command, keep_queue, can_wait);
-    check_revival(interop_queue_host_task, keep_queue, can_wait);
-    check_revival(interop_queue_host_task, keep_queue_later, can_wait);
-  }
-}
-
-static int release_own_queue(interop_queue *queue, void *closure) {
-  (void)closure;
-  interop_queue_release(queue);
-  return 0;
-}
-
-TEST(callbacks, may_drop_the_last_reference_to_their_own_queue) {
-  OWNED(queue) reader = test_queue();
-  for (size_t i = 0; i < COUNT_OF(callback_kinds); i++) {
-    interop_queue *queue = test_queue();
-    struct gate *gate = gate_close(queue, NULL);
-    ASSERT_OK(submit(callback_kinds[i], queue, release_own_queue, NULL, NULL, 0));
-    OWNED(buffer) x = test_buffer(queue, WORDS, 4);
-    gate_open(gate);
-    ASSERT_FILLED(reader, x, 4);
-  }
-  ASSERT_OK(submit(interop_queue_native_command, test_queue(), release_own_queue, NULL, NULL, 0));
 }
 
 static int note_thread(interop_queue *queue, void *thread) {
@@ -395,15 +286,20 @@ static int reach_for_views(interop_queue *queue, void *closure) {
   return fill_and_finish(queue, inside);
 }
 
-TEST(callbacks, get_views_within_what_they_declared_and_no_others) {
+static void check_parts(interop_buffer *(*part)(interop_buffer *, size_t, size_t)) {
   OWNED(queue) queue = test_queue();
   OWNED(buffer) x = test_buffer(queue, 2 * WORDS, 1);
-  OWNED(buffer) declared = test_view(x, 0, BYTES);
-  OWNED(buffer) inside = test_view(x, BYTES / 2, BYTES / 2);
-  OWNED(buffer) outside = test_view(x, BYTES, BYTES);
+  OWNED(buffer) declared = part(x, 0, BYTES);
+  OWNED(buffer) inside = part(x, BYTES / 2, BYTES / 2);
+  OWNED(buffer) outside = part(x, BYTES, BYTES);
   run_in_every_way(queue, reach_for_views, (interop_buffer *[]){inside, outside}, declared, INTEROP_READ_WRITE);
   ASSERT_FILLED(queue, inside, 13);
   ASSERT_FILLED(queue, outside, 1);
+}
+
+TEST(callbacks, get_views_and_regions_within_what_they_declared_and_no_others) {
+  check_parts(test_view);
+  check_parts(test_region);
 }
 
 static int check_last_byte(interop_queue *queue, void *closure) {
@@ -427,31 +323,35 @@ TEST(callbacks, take_a_closure_and_buffers_up_to_their_limits) {
   ASSERT_OK(interop_queue_wait(queue));
 }
 
-struct waiting_deleter {
-  interop_queue *idle;
-  interop_buffer *buffer;
-  atomic_int runs;
-};
+static int count_and_fail(interop_queue *queue, void *counter) { return count_run(queue, counter) - 5; }
 
-static void try_to_wait_in_deleter(void *closure) {
-  struct waiting_deleter *deleter = closure;
-  ASSERT_ERROR(INVALID_STATE, "", interop_queue_wait(deleter->idle));
-  deleter->runs++;
+TEST(callbacks, that_fail_are_still_destroyed_once) {
+  OWNED(queue) queue = test_queue();
+  for (size_t way = 0; way < 3; way++) {
+    atomic_int calls = 0;
+    const interop_callback callback = {count_and_fail, &calls, 0, count_call};
+    struct gate *gate = way ? gate_close(queue, NULL) : NULL;
+    CHECK_EQUAL(callback_kinds[way / 2](queue, &callback, 0, NULL), gate ? INTEROP_OK : INTEROP_ERROR_CALLBACK);
+    if (gate) gate_open(gate);
+    ASSERT_ERROR(CALLBACK, "returned -5", interop_queue_wait(queue));
+    CHECK(interop_last_error()->native_code == -5 && calls == 2);
+    ASSERT_OK(interop_queue_clear_error(queue));
+  }
 }
 
-static int set_off_deleter(interop_queue *queue, void *deleter) {
-  (void)queue;
-  drop_buffer(&((struct waiting_deleter *)deleter)->buffer);
+static int create_buffer(interop_queue *queue, void *made) {
+  interop_buffer ***next = made;
+  *(*next)++ = new_buffer(queue, BYTES, 0);
   return 0;
 }
 
-TEST(callbacks, set_off_deleters_that_can_not_wait_either) {
-  uint32_t word = 0;
+TEST(callbacks, may_create_buffers_on_their_own_queue) {
   OWNED(queue) queue = test_queue();
-  OWNED(queue) idle = test_queue();
-  struct waiting_deleter deleter = {idle, wrap_words(&word, 1, INTEROP_READ), 0};
-  ASSERT_OK(interop_buffer_add_deleter(deleter.buffer, try_to_wait_in_deleter, &deleter));
-  ASSERT_OK(submit(interop_queue_host_task, queue, set_off_deleter, &deleter, NULL, 0));
-  ASSERT_OK(interop_queue_wait(queue));
-  CHECK_EQUAL(deleter.runs, 1);
+  interop_buffer *made[3], **next = made;
+  run_in_every_way(queue, create_buffer, (void *)&next, NULL, 0);
+  for (uint32_t i = 0; i < COUNT_OF(made); i++) {
+    test_fill(queue, made[i], i);
+    ASSERT_FILLED(queue, made[i], i);
+    interop_buffer_release(made[i]);
+  }
 }

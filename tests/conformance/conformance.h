@@ -88,8 +88,12 @@ static inline void skip_unless_opencl(void) {
   raw();
 }
 
+static inline bool device_is_named(const char *word) {
+  return strstr(interop_device_get_info(test_device())->name, word);
+}
+
 static inline void skip_unless_thread_safe(void) {
-  if (strstr(interop_device_get_info(test_device())->name, "Oclgrind")) skip_test("the driver isn't thread-safe");
+  if (device_is_named("Oclgrind")) skip_test("the driver isn't thread-safe");
 }
 
 pthread_t start_thread(void *(*run)(void *), void *argument);

@@ -25,6 +25,8 @@ ON_BOTH_SIDES(definitions,
   INTEROP_CONSTANT float weights[3] = {0.25f, 0.5f, 2};
   INTEROP_CONSTANT float extremes[] = {-INFINITY, NAN};
   INTEROP_FN_HOST_ACC float weigh(INTEROP_CONSTANT_POINTER float *pair, float x) { return pair[0] * x + pair[1]; }
+  struct power { float exp; };
+  INTEROP_FN_HOST_ACC float exponent_of(float x) { const struct power power = {x}; return power.exp; }
 )
 
 #define DECLARATIONS \

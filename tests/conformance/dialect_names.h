@@ -57,6 +57,9 @@
 #define VECTORS(SAME, HOLDS, name) \
   SAME(sizeof(interop_##name##2)) SAME(_Alignof(interop_##name##2)) \
   SAME(sizeof(interop_##name##4)) SAME(_Alignof(interop_##name##4)) \
+  HOLDS(_Alignof(interop_##name##2) == 2 * sizeof(interop_make_##name##2(0, 0).x)) \
+  HOLDS(sizeof(interop_##name##4) == 4 * sizeof(interop_make_##name##2(0, 0).x)) \
+  HOLDS(_Alignof(interop_##name##4) == (sizeof(interop_##name##4) < 16 ? sizeof(interop_##name##4) : 16)) \
   HOLDS(interop_make_##name##2(1, 2).x == 1 && interop_make_##name##2(1, 2).y == 2) \
   HOLDS(interop_make_##name##4(1, 2, 3, 4).z == 3 && interop_make_##name##4(1, 2, 3, 4).w == 4) \
   SAME((int)(interop_make_##name##2(whole_number - 1000, 0).x < 1))
@@ -76,7 +79,11 @@
   FLOAT(0, floorf(whole_number)) FLOAT(0, fmaxf(small, 1)) FLOAT(16, powf(2, whole_number % 8)) \
   FLOAT(3, interop_rsqrtf(f)) FLOAT(0, INFINITY) FLOAT(0, NAN) FLOAT(0, HUGE_VALF) FLOAT(0, (float_t)small) \
   FLOAT(0, extremes[0]) FLOAT(0, extremes[1]) FLOAT(0, weigh(weights + whole_number % 2, small)) \
-  SAME(fpclassify(interop_bits_float(u >> 9))) \
+  SAME(fpclassify(interop_bits_float(u >> 9))) FLOAT(0, exponent_of(small)) \
+  HOLDS(sizeof(sqrt(f)) == (INTEROP_HAS_DOUBLE ? 8 : 4)) HOLDS(interop_float_bits(nanf("1")) << 1 > 0xff000000) \
+  HOLDS(MB_LEN_MAX >= 1) HOLDS(DECIMAL_DIG >= 9) HOLDS(WCHAR_MIN < WCHAR_MAX) SAME(MATH_ERRNO) SAME(MATH_ERREXCEPT) \
+  HOLDS(INTEROP_ON_DEVICE * math_errhandling == 0) \
+  HOLDS(interop_popcount((int8_t)-1) == 32 && interop_clz((uint8_t)1) == 31 && interop_ctz((uint16_t)0) == 32) \
   \
   SAME(interop_popcount(u)) SAME(interop_popcount(v)) HOLDS(interop_popcount(-1) == 32) \
   SAME(interop_clz(u)) SAME(interop_clz(v)) SAME(interop_clz((uint8_t)u)) \
@@ -105,6 +112,14 @@
   ONCE(HOLDS, interop_clz, (n++)) ONCE(HOLDS, interop_mul_hi, (n++, 2)) ONCE(HOLDS, interop_mul_hi, (2, n++)) \
   ONCE(HOLDS, interop_atomic_or, (&global_cells[n++].u32, 1)) ONCE(HOLDS, interop_atomic_min, (&global_cells->i32, n++)) \
   ONCE(HOLDS, interop_load_half, (&own.u16 + n++)) ONCE(HOLDS, interop_store_half, (&own.u16 + n++, 1)) \
+  ONCE(HOLDS, interop_popcount, (n++)) ONCE(HOLDS, interop_ctz, (n++)) ONCE(HOLDS, interop_rsqrtf, ((float)n++)) \
+  ONCE(HOLDS, interop_float_bits, ((float)n++)) ONCE(HOLDS, interop_bits_float, (n++)) \
+  ONCE(HOLDS, interop_store_half, (&own.u16, (float)n++)) ONCE(HOLDS, interop_make_int2, (n++, 0)) \
+  ONCE(HOLDS, interop_atomic_add, (&global_cells[n++].f32, 1)) ONCE(HOLDS, interop_atomic_max, (&global_cells[n++].f32, 1)) \
+  ONCE(HOLDS, interop_atomic_and, (&global_cells[n++].u32, 1)) ONCE(HOLDS, interop_atomic_xor, (&global_cells[n++].u32, 1)) \
+  ONCE(HOLDS, interop_atomic_exchange, (&global_cells[n++].u32, 1)) \
+  ONCE(HOLDS, interop_atomic_compare_exchange, (&global_cells[n++].u32, 1, 2)) \
+  ONCE(HOLDS, interop_atomic_compare_exchange, (&global_cells->u32, n++, 2)) \
   ONCE(HOLDS, isnormal, ((float)n++)) ONCE(HOLDS, isunordered, ((float)n++, f)) ONCE(HOLDS, islessgreater, ((float)n++, f)) \
   \
   WIDTH(SAME, 8) WIDTH(SAME, 16) WIDTH(SAME, 32) WIDTH(SAME, 64) LIMITS(SAME, MAX) SAME(INTMAX_C(5)) SAME(UINTMAX_C(5)) \
@@ -123,6 +138,7 @@
   DOUBLE(0, sqrt(f)) DOUBLE(16, pow(small, 2)) DOUBLE(0, floor(whole_number)) DOUBLE(0, fma(f, g, 1)) \
   FLOAT(0, floorf(seven_tenths * 10.0)) FLOAT(0, fminf(d, 0.1)) FLOAT(16, log2f(d)) \
   DOUBLE(3, interop_rsqrt(d)) SAME(interop_double_bits(small)) DOUBLE(0, interop_bits_double(v >> 2)) \
+  HOLDS(fabs(interop_rsqrtf((float)whole_number + 2) * sqrt(whole_number + 2) - 1) <= 2 * FLT_EPSILON) \
   VECTORS(SAME, HOLDS, double) FORMAT(SAME, DOUBLE, DBL) DOUBLE(0, HUGE_VAL) DOUBLE(0, (double_t)d) \
   DOUBLE(0, M_E) DOUBLE(0, M_LOG2E) DOUBLE(0, M_LOG10E) DOUBLE(0, M_LN2) DOUBLE(0, M_LN10) DOUBLE(0, M_PI) \
   DOUBLE(0, M_PI_2) DOUBLE(0, M_PI_4) DOUBLE(0, M_1_PI) DOUBLE(0, M_2_PI) DOUBLE(0, M_2_SQRTPI) DOUBLE(0, M_SQRT2) \

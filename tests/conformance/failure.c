@@ -1,6 +1,8 @@
 /* A command that fails after it was accepted. */
 #include "conformance.h"
 
+#include <interop/external.h>
+
 SUITE(failure);
 
 #define FAILED(call) (ASSERT_ERROR(CALLBACK, "42", call), CHECK_EQUAL(interop_last_error()->native_code, 42))
@@ -27,6 +29,10 @@ TEST(failure, of_a_callback_sticks_to_its_queue_until_it_is_cleared) {
   OWNED(buffer) released = test_buffer(queue, WORDS, 3);
   OWNED(event) before = test_event(queue);
   interop_kernel *add = kernel_for(queue, "add");
+  OWNED(graph) graph = NULL;
+  ASSERT_OK(interop_queue_begin_recording(queue));
+  test_fill(queue, x, 5);
+  ASSERT_OK(interop_queue_end_recording(queue, &graph));
   FAILED(native_fill(queue, released, INTEROP_WRITE, 4, 42));
   drop_buffer(&released);
 
@@ -39,6 +45,10 @@ TEST(failure, of_a_callback_sticks_to_its_queue_until_it_is_cleared) {
   FAILED(interop_queue_copy(queue, x, 0, y, 0, BYTES));
   FAILED(interop_queue_fill(queue, x, &word, sizeof word));
   FAILED(test_launch(queue, add, x, 1));
+  FAILED(interop_queue_copy_box(queue, x, &(interop_box){0}, y, &(interop_box){0}, (size_t[]){4, 2, 2}));
+  FAILED(interop_queue_replay(queue, graph));
+  FAILED(interop_queue_signal_semaphore(queue, NULL, 0, 0, NULL));
+  FAILED(interop_queue_wait_semaphore(queue, NULL, 0, 0, NULL));
   for (size_t i = 0; i < COUNT_OF(callback_kinds); i++) {
     const interop_callback callback = {count_run, &runs, 0, count_call};
     FAILED(callback_kinds[i](queue, &callback, 0, NULL));
@@ -215,3 +225,17 @@ TEST(failure, is_mended_by_discarding_a_region_but_not_a_view) {
   ASSERT_OK(native_fill(queue, region, WRITE_ANEW, 4, 0));
   ASSERT_FILLED(queue, region, 4);
 }
+
+static void check_named(interop_queue *home, interop_queue *peer) {
+  OWNED(buffer) x = test_buffer(home, WORDS, 1);
+  OWNED(buffer) copy = test_buffer(peer, WORDS, 1);
+  ASSERT_OK(interop_buffer_set_name(x, "pressure"));
+  FAILED(native_fill(home, x, INTEROP_WRITE, 2, 42));
+  ASSERT_OK(interop_queue_clear_error(home));
+  (void)interop_queue_copy(peer, copy, 0, x, 0, BYTES);
+  FAILED(interop_queue_wait(peer));
+  CHECK(strstr(interop_last_error()->message, "\"pressure\""));
+  ASSERT_OK(interop_queue_clear_error(peer));
+}
+
+TEST(failure, of_a_reader_names_the_spoiled_buffer) { for_each_peer(check_named); }

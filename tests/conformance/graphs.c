@@ -61,12 +61,6 @@ static void check_tracking(interop_queue *home, interop_queue *peer) {
   ASSERT_FILLED(peer, x, mixed(expected, 2));
 }
 
-static int do_nothing(interop_queue *queue, void *closure) {
-  (void)queue;
-  (void)closure;
-  return 0;
-}
-
 static void check_lifetimes(void) {
   OWNED(queue) queue = test_queue();
   OWNED(buffer) x = test_buffer(queue, WORDS, 1);
@@ -83,7 +77,7 @@ static void check_lifetimes(void) {
   interop_graph_release(graph);
   for (int i = 0; i < 3; i++) ASSERT_OK(interop_queue_replay(queue, graph));
   ASSERT_OK(interop_queue_wait(queue));
-  CHECK_EQUAL(deletions, 0);
+  CHECK(destroys == 0 && deletions == 0);
   drop_graph(&graph);
   CHECK(destroys == 1 && deletions == 1);
 

@@ -16,6 +16,7 @@ static const char source[] =
     "  out[4] = e.tag; out[5] = e.wide; out[6] = (uint64_t)e.reals[2];\n"
     "}\n"
     "INTEROP_KERNEL void count(INTEROP_GLOBAL uint32_t *items) { interop_atomic_add(items, 1U); }\n"
+    "INTEROP_KERNEL void is_null(INTEROP_GLOBAL uint32_t *out, INTEROP_GLOBAL const uint32_t *x) { *out = !x; }\n"
     "INTEROP_KERNEL void scratch(INTEROP_GLOBAL uint32_t *out, INTEROP_LOCAL_ARG(uint32_t) tile) {\n"
     "  tile[0] = 1; interop_barrier(); out[0] = tile[0];\n"
     "}\n";
@@ -34,8 +35,8 @@ TEST(launches, pass_values_of_every_size_at_once_and_from_the_backlog) {
     const int8_t a = -3;
     const float b = 1e6f;
     const int16_t c = -300;
-    const uint64_t d = 1ULL << 40;
-    const struct bundle e = {200, ~5ULL, {0, 0, 77}};
+    uint64_t d = 1ULL << 40;
+    struct bundle e = {200, ~5ULL, {0, 0, 77}};
     const uint64_t expected[] = {(uint64_t)-3, 1000000, (uint64_t)-300, d, 200, ~5ULL, 77};
     OWNED(buffer) out = test_buffer(queue, sizeof expected / 4, 0);
     const interop_arg args[] = {interop_arg_buffer(out, INTEROP_WRITE), interop_arg_value(&a, sizeof a),
@@ -43,11 +44,52 @@ TEST(launches, pass_values_of_every_size_at_once_and_from_the_backlog) {
                                 interop_arg_value(&d, sizeof d),        interop_arg_value(&e, sizeof e)};
     struct gate *gate = held ? gate_close(queue, NULL) : NULL;
     ASSERT_OK(interop_queue_launch(queue, kernel, &one_item, COUNT_OF(args), args));
+    explicit_bzero(&d, sizeof d);
+    explicit_bzero(&e, sizeof e);
     if (gate) gate_open(gate);
     uint64_t results[COUNT_OF(expected)];
     read_now(queue, out, results);
     for (size_t i = 0; i < COUNT_OF(expected); i++) CHECK_EQUAL(results[i], expected[i]);
   }
+}
+
+TEST(launches, pass_an_empty_buffer_as_a_null_pointer) {
+  OWNED(queue) queue = test_queue();
+  OWNED(kernel) kernel = kernel_named("is_null");
+  OWNED(buffer) out = test_buffer(queue, 1, 2);
+  OWNED(buffer) full = test_buffer(queue, WORDS, 0);
+  OWNED(buffer) empty = new_buffer(queue, 0, 0);
+  interop_buffer *const buffers[] = {empty, full};
+  for (size_t i = 0; i < COUNT_OF(buffers); i++) {
+    const interop_arg args[] = {interop_arg_buffer(out, INTEROP_WRITE), interop_arg_buffer(buffers[i], INTEROP_READ)};
+    ASSERT_OK(interop_queue_launch(queue, kernel, &one_item, COUNT_OF(args), args));
+    ASSERT_FILLED(queue, out, buffers[i] != full);
+  }
+}
+
+enum { SHARED_LAUNCHES = 100 };
+
+struct sharer {
+  interop_kernel *add;
+  uint32_t value;
+};
+
+static void *add_own_value(void *argument) {
+  const struct sharer *sharer = argument;
+  OWNED(queue) queue = test_queue();
+  OWNED(buffer) x = test_buffer(queue, 1, 0);
+  for (int i = 0; i < SHARED_LAUNCHES; i++) ASSERT_OK(test_launch(queue, sharer->add, x, sharer->value));
+  ASSERT_FILLED(queue, x, SHARED_LAUNCHES * sharer->value);
+  return NULL;
+}
+
+TEST(launches, of_one_kernel_from_two_threads_keep_their_arguments) {
+  skip_unless_thread_safe();
+  OWNED(queue) queue = test_queue();
+  struct sharer mine = {kernel_for(queue, "add"), 1}, theirs = {mine.add, 1000};
+  const pthread_t thread = start_thread(add_own_value, &theirs);
+  add_own_value(&mine);
+  join_thread(thread);
 }
 
 TEST(launches, run_exactly_the_work_items_asked_for) {
@@ -158,6 +200,10 @@ TEST(launches, refuse_local_memory_that_the_device_does_not_have) {
     args[1] = locals[i];
     check_refused_launch(queue, kernel, &one_item, COUNT_OF(args), args, "args[1]");
   }
+  args[1] = interop_arg_buffer(out, INTEROP_READ);
+  check_refused_launch(queue, kernel, &one_item, COUNT_OF(args), args, "args[1]");
+  const interop_arg only_locals[] = {interop_arg_local(4), interop_arg_local(4)};
+  check_refused_launch(queue, kernel, &one_item, COUNT_OF(only_locals), only_locals, "args[0]");
   ASSERT_FILLED(queue, out, 0);
   args[1] = interop_arg_local(most / 2);
   ASSERT_OK(interop_queue_launch(queue, kernel, &one_item, COUNT_OF(args), args));

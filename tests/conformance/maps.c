@@ -148,3 +148,70 @@ TEST(maps, of_a_view_hold_its_whole_parent_and_end_on_any_thread) {
   test_fill(queue, beside, 2);
   ASSERT_FILLED(queue, beside, 2);
 }
+
+TEST(maps, wait_for_readers_only_if_they_write) {
+  atomic_int runs = 0;
+  OWNED(queue) queue = test_queue();
+  OWNED(buffer) x = test_buffer(queue, WORDS, 1);
+  ASSERT_OK(interop_buffer_unmap(x, map_words(x, INTEROP_READ))); /* the first map may wait for more */
+  struct gate *gate = gate_close(queue, NULL);
+  ASSERT_OK(submit(interop_queue_host_task, queue, count_run, &runs, x, INTEROP_READ));
+  ASSERT_OK(interop_buffer_unmap(x, map_words(x, INTEROP_READ)));
+  CHECK_EQUAL(runs, 0);
+  const pthread_t opener = open_soon(gate);
+  uint32_t *words = map_words(x, INTEROP_WRITE);
+  CHECK_EQUAL(runs, 1);
+  ASSERT_WORDS(words, WORDS, 1);
+  ASSERT_OK(interop_buffer_unmap(x, words));
+  join_thread(opener);
+}
+
+TEST(maps, keep_out_a_recorded_command_at_each_replay_and_not_before) {
+  OWNED(queue) queue = test_queue();
+  OWNED(buffer) x = test_buffer(queue, 3 * WORDS, 1);
+  OWNED(buffer) written = test_region(x, 0, BYTES);
+  OWNED(buffer) read = test_region(x, BYTES, BYTES);
+  OWNED(buffer) unused = test_region(x, 2 * BYTES, BYTES);
+  OWNED(buffer) replays = test_buffer(queue, WORDS, 0);
+  OWNED(graph) graph = NULL;
+  kernel_for(queue, "add");
+  uint32_t *words = map_words(x, INTEROP_READ_WRITE), expected = 0;
+  ASSERT_OK(interop_queue_begin_recording(queue));
+  run_kernel(queue, "add", replays, 1);
+  copy_all(queue, written, read);
+  ASSERT_OK(interop_queue_end_recording(queue, &graph));
+  ASSERT_OK(interop_buffer_unmap(x, words));
+
+  const struct {
+    interop_buffer *mapped;
+    uint32_t access;
+    bool conflicts;
+  } cases[] = {{written, INTEROP_READ, true},
+               {read, INTEROP_READ, false},
+               {read, INTEROP_WRITE, true},
+               {unused, INTEROP_WRITE, false},
+               {x, INTEROP_READ, true}};
+  for (size_t i = 0; i < COUNT_OF(cases); i++) {
+    words = map_words(cases[i].mapped, cases[i].access);
+    if (cases[i].conflicts)
+      REFUSED(INVALID_STATE, "are mapped", interop_queue_replay(queue, graph));
+    else
+      ASSERT_OK(interop_queue_replay(queue, graph));
+    ASSERT_OK(interop_buffer_unmap(cases[i].mapped, words));
+    ASSERT_OK(interop_queue_replay(queue, graph));
+    expected += cases[i].conflicts ? 1 : 2;
+    ASSERT_FILLED(queue, replays, expected);
+  }
+}
+
+TEST(maps, of_a_view_that_discards_keep_the_rest_of_its_parent) {
+  OWNED(queue) queue = test_queue();
+  OWNED(buffer) x = test_buffer(queue, 2 * WORDS, 1);
+  OWNED(buffer) low = test_view(x, 0, BYTES);
+  OWNED(buffer) high = test_view(x, BYTES, BYTES);
+  uint32_t *words = map_words(high, WRITE_ANEW);
+  memset(words, 0, BYTES);
+  ASSERT_OK(interop_buffer_unmap(high, words));
+  ASSERT_FILLED(queue, low, 1);
+  ASSERT_FILLED(queue, high, 0);
+}

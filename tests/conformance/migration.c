@@ -38,6 +38,10 @@ static void check_route(interop_queue *from, interop_queue *to, uint32_t flags) 
   CHECK_EQUAL(route == INTEROP_ROUTE_SAME_MEMORY, one_context);
   if (route == INTEROP_ROUTE_SHARED) CHECK(can_share && flags == INTEROP_BUFFER_SHAREABLE);
   if (route == INTEROP_ROUTE_DEVICE_COPY) CHECK(can_share || (twins && first == second));
+  if (twins && !one_context && first == INTEROP_BACKEND_CUDA && second == first)
+    CHECK_EQUAL(route, INTEROP_ROUTE_DEVICE_COPY);
+  if (!one_context && first != second && (first == INTEROP_BACKEND_LEVEL_ZERO || !twins))
+    CHECK_EQUAL(route, INTEROP_ROUTE_STAGED);
   if (route == INTEROP_ROUTE_PEER_COPY) CHECK(!twins && first == second && is_enabled("peer"));
 
   const bool is_cuda_and_opencl =

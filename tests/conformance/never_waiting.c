@@ -49,12 +49,6 @@ static void use_program(struct scene *scene, void *program) {
   use_kernel(scene, kernel);
 }
 
-static int do_nothing(interop_queue *queue, void *closure) {
-  (void)queue;
-  (void)closure;
-  return 0;
-}
-
 static void *make_graph(struct scene *scene) {
   interop_graph *graph = NULL;
   ASSERT_OK(interop_queue_begin_recording(scene->queue));

@@ -1,5 +1,6 @@
 /* What only OpenCL has: user events, out-of-order queues, sub-buffers, and handles that know their context. */
 #include "objects.h"
+#include "probe.h"
 #include "raw_opencl.h"
 
 SUITE_WITH(opencl, skip_unless_opencl, NULL);
@@ -35,6 +36,26 @@ static void check_user_events(interop_queue *home, interop_queue *peer) {
 }
 
 TEST(opencl, pending_user_events_hold_any_queue_until_all_are_complete) { for_each_peer(check_user_events); }
+
+static void *complete_soon(void *native) {
+  usleep(20000);
+  CHECK_CL(cl.SetUserEventStatus(native, CL_COMPLETE));
+  return NULL;
+}
+
+TEST(opencl, a_pending_user_event_keeps_commands_in_the_backlog_and_a_flush_waiting) {
+  skip_unless_thread_safe();
+  OWNED(queue) queue = test_queue();
+  cl_event native = NULL;
+  OWNED(event) event = adopt_user_event(queue, &native);
+  ASSERT_OK(interop_queue_depend_on(queue, event));
+  CHECK(!runs_at_once(queue, NULL, 0));
+  const pthread_t completer = start_thread(complete_soon, native);
+  ASSERT_OK(interop_queue_flush(queue));
+  CHECK(has_finished(event));
+  join_thread(completer);
+  CHECK_CL(cl.ReleaseEvent(native));
+}
 
 TEST(opencl, a_user_event_that_fails_before_or_after_submission_fails_its_dependents) {
   OWNED(queue) queue = test_queue();
@@ -195,6 +216,40 @@ TEST(opencl, a_null_context_stands_for_the_handles_own) {
       specimen_destroy(&specimen, false);
     }
   }
+}
+
+TEST(opencl, a_null_context_is_wrapped_anew_at_each_call_and_not_kept) {
+  const struct raw_place place = {test_device(), raw()->context_create(test_device())};
+  cl_event native = cl.CreateUserEvent(place.context, NULL);
+  const long references = raw()->references(place, RAW_CONTEXT, place.context);
+  interop_event *events[2];
+  for (size_t i = 0; i < 2; i++)
+    ASSERT_OK(interop_opencl_event_make_from_native(NULL, native, INTEROP_BORROW, &events[i]));
+  CHECK(interop_event_get_context(events[0]) != interop_event_get_context(events[1]));
+  for (size_t i = 0; i < 2; i++) interop_event_release(events[i]);
+  CHECK_EQUAL(raw()->references(place, RAW_CONTEXT, place.context), references);
+  complete(native, CL_COMPLETE);
+  CHECK_CL(cl.ReleaseContext(place.context));
+}
+
+TEST(opencl, a_wrapped_buffers_access_is_not_compared_with_its_flags) {
+  OWNED(queue) queue = test_queue();
+  cl_mem native = cl.CreateBuffer(raw_queue_of(queue).place.context, CL_MEM_READ_ONLY, BYTES, NULL, NULL);
+  OWNED(buffer) x = adopt_on(queue, RAW_MEMORY, native, INTEROP_TRANSFER);
+  CHECK_EQUAL(interop_buffer_get_access(x), INTEROP_READ_WRITE);
+  test_fill(queue, x, 4); /* the flag is about kernels */
+  ASSERT_FILLED(queue, x, 4);
+}
+
+TEST(opencl, a_pipe_is_refused_as_a_buffer) {
+  cl_uint most_pipes = 0;
+  cl.GetDeviceInfo(raw_opencl_device(test_device()), CL_DEVICE_MAX_PIPE_ARGS, sizeof most_pipes, &most_pipes, NULL);
+  OWNED(queue) queue = test_queue();
+  cl_mem pipe = most_pipes ? cl.CreatePipe(raw_queue_of(queue).place.context, 0, 4, 4, NULL, NULL) : NULL;
+  if (!pipe) drop_queue(&queue), skip_test("the device has no pipes");
+  interop_buffer *buffer = NULL;
+  INVALID("pipe", interop_opencl_buffer_make_from_native(queue, pipe, INTEROP_READ, INTEROP_TRANSFER, &buffer));
+  CHECK_CL(cl.ReleaseMemObject(pipe));
 }
 
 TEST(opencl, an_adopted_kernel_takes_a_buffer_a_float_an_int_and_a_struct) {

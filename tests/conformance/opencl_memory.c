@@ -125,16 +125,11 @@ TEST(opencl_memory, regions_that_overlap_in_a_launch_must_lie_an_alignment_apart
   OWNED(buffer) x = test_buffer(queue, 2 * WORDS, 1);
   OWNED(buffer) first = test_region(x, 0, BYTES);
   OWNED(buffer) shifted = test_region(x, sizeof(uint32_t), BYTES);
-  OWNED(graph) graph = NULL;
   interop_kernel *sum = kernel_for(queue, "sum");
   const interop_range range = {.dimensions = 1, .global = {1}};
   const interop_arg read = interop_arg_buffer(shifted, INTEROP_READ);
   const interop_arg args[] = {interop_arg_buffer(first, INTEROP_WRITE), read, read};
   INVALID("align", interop_queue_launch(queue, sum, &range, COUNT_OF(args), args));
-  ASSERT_OK(interop_queue_begin_recording(queue));
-  run_kernel(queue, "add", first, 1);
-  run_kernel(queue, "add", shifted, 1);
-  INVALID("align", interop_queue_end_recording(queue, &graph));
   ASSERT_FILLED(queue, x, 1);
 }
 
@@ -159,4 +154,42 @@ TEST(opencl_memory, a_handle_that_was_lent_is_never_reused) {
   OWNED(buffer) next = test_buffer(queue, WORDS, 2);
   ASSERT_RAW_FILLED(raw_queue_of(queue), kept, 1);
   CHECK_CL(cl.ReleaseMemObject(kept.handle));
+}
+
+static cl_uint count_maps(cl_mem memory) {
+  cl_uint count = 0;
+  CHECK_CL(cl.GetMemObjectInfo(memory, CL_MEM_MAP_COUNT, sizeof count, &count, NULL));
+  return count;
+}
+
+TEST(opencl_memory, that_is_pinned_is_mapped_in_place_but_for_a_region) {
+  if (device_is_named("Oclgrind")) skip_test("the driver doesn't count maps");
+  OWNED(queue) queue = test_queue();
+  OWNED(buffer) x = new_buffer(queue, BYTES, INTEROP_BUFFER_PINNED_HOST);
+  OWNED(buffer) region = test_region(x, 0, BYTES / 2);
+  test_fill(queue, x, 1);
+  cl_mem native = span_of(x, queue, INTEROP_READ).handle;
+  void *data = NULL;
+  ASSERT_OK(interop_buffer_map(region, INTEROP_READ, &data));
+  CHECK_EQUAL(count_maps(native), 0);
+  ASSERT_OK(interop_buffer_unmap(region, data));
+  ASSERT_OK(interop_buffer_map(x, INTEROP_READ, &data));
+  CHECK_EQUAL(count_maps(native), 1);
+  ASSERT_OK(interop_buffer_unmap(x, data));
+}
+
+TEST(opencl_memory, regions_of_pointer_memory_may_overlap_at_any_distance) {
+  OWNED(queue) queue = test_queue();
+  OWNED(buffer) x = NULL;
+  if (interop_buffer_create(queue, 3, sizeof(uint32_t), INTEROP_BUFFER_POINTER, &x) == INTEROP_ERROR_UNSUPPORTED)
+    skip_test("the driver has no pointers");
+  OWNED(buffer) first = test_region(x, 0, 8);
+  OWNED(buffer) shifted = test_region(x, 4, 8);
+  uint32_t words[] = {1, 20, 300};
+  const interop_arg read = interop_arg_buffer(shifted, INTEROP_READ);
+  const interop_arg args[] = {interop_arg_buffer(first, INTEROP_WRITE), read, read};
+  ASSERT_OK(interop_queue_write(queue, x, 0, sizeof words, words));
+  ASSERT_OK(interop_queue_launch(queue, kernel_for(queue, "sum"), &(interop_range){1, {1}, {0}}, COUNT_OF(args), args));
+  read_now(queue, x, words);
+  CHECK(words[0] == 40 && words[1] == 20 && words[2] == 300);
 }

@@ -267,20 +267,76 @@ TEST(opencl_pointers, that_are_wrong_are_refused_and_stay_the_callers) {
               interop_opencl_buffer_make_from_pointer(away, memory, 4, INTEROP_READ, INTEROP_BORROW, &x));
     free_after_work(queue, kind, memory);
   }
+  uint32_t *plain = malloc(BYTES);
+  if (pocl >= 5)
+    REFUSED(CONTEXT_MISMATCH, "host memory",
+            interop_opencl_buffer_make_from_pointer(queue, plain, BYTES, INTEROP_READ, INTEROP_BORROW, &x));
+  free(plain);
   CHECK(!x);
 }
 
-TEST(opencl_pointers, to_host_usm_are_mapped_in_place) {
-  if (kind_count() <= HOST_USM) skip_test("the driver has no USM");
+TEST(opencl_pointers, to_usm_of_another_device_of_the_context_are_refused) {
+  interop_device *devices[MOST_DEVICES];
+  size_t count = 0;
+  ASSERT_OK(interop_platform_get_devices(interop_device_get_platform(test_device()), MOST_DEVICES, devices, &count));
+  if (count < 2 || kind_count() == 1) skip_test("it needs two devices with USM");
+  OWNED(context) context = NULL;
+  ASSERT_OK(interop_context_create(2, devices, &context));
+  OWNED(queue) owner = queue_on(context, devices[0]);
+  OWNED(queue) other = queue_on(context, devices[1]);
+  char *memory = allocate(owner, DEVICE_USM, BYTES);
+  interop_buffer *x = NULL;
+  REFUSED(CONTEXT_MISMATCH, "another device",
+          interop_opencl_buffer_make_from_pointer(other, memory, BYTES, INTEROP_READ, INTEROP_BORROW, &x));
+  free_after_work(owner, DEVICE_USM, memory);
+}
+
+TEST(opencl_pointers, that_the_library_allocates_are_device_usm_or_else_svm) {
   OWNED(queue) queue = test_queue();
-  char *memory = allocate(queue, HOST_USM, BYTES);
+  OWNED(buffer) x = new_buffer(queue, BYTES, INTEROP_BUFFER_POINTER);
+  void *pointer = pointer_of(x, queue, WRITE_ANEW);
+  cl_uint type = 0;
+  if (kind_count() == 1) {
+    CHECK(is_svm(queue, pointer));
+    return;
+  }
+  CHECK_CL(INTEL(GetMemAllocInfo)(raw_queue_of(queue).place.context, pointer, CL_MEM_ALLOC_TYPE_INTEL, sizeof type,
+                                  &type, NULL));
+  CHECK_EQUAL(type, CL_MEM_TYPE_DEVICE_INTEL);
+}
+
+struct sighting {
+  interop_buffer *buffer;
+  void *data;
+};
+
+static int note_address(interop_queue *queue, void *closure) {
+  struct sighting *sighting = closure;
+  return interop_buffer_get_host(sighting->buffer, queue, &sighting->data);
+}
+
+static void check_in_place(enum kind kind) {
+  OWNED(queue) queue = test_queue();
+  char *memory = allocate(queue, kind, BYTES);
   OWNED(buffer) x = wrap(queue, memory, BYTES, INTEROP_TRANSFER);
+  struct sighting in_task = {x, NULL};
   void *data = NULL;
   test_fill(queue, x, 4);
+  ASSERT_OK(submit(interop_queue_host_task, queue, note_address, &in_task, x, INTEROP_READ | INTEROP_ON_HOST));
+  ASSERT_OK(interop_queue_wait(queue));
   ASSERT_OK(interop_buffer_map(x, INTEROP_READ, &data));
-  CHECK(data == memory);
+  CHECK(data == memory && in_task.data == memory);
   ASSERT_WORDS(data, WORDS, 4);
   ASSERT_OK(interop_buffer_unmap(x, data));
+}
+
+TEST(opencl_pointers, to_host_usm_and_concurrent_shared_usm_are_used_in_place_by_maps_and_tasks) {
+  if (kind_count() <= HOST_USM) skip_test("the driver has no USM");
+  cl_bitfield shared = 0;
+  CHECK_CL(cl.GetDeviceInfo(raw_opencl_device(test_device()), CL_DEVICE_SINGLE_DEVICE_SHARED_MEM_CAPABILITIES_INTEL,
+                            sizeof shared, &shared, NULL));
+  check_in_place(HOST_USM);
+  if (shared & CL_UNIFIED_SHARED_MEMORY_CONCURRENT_ACCESS_INTEL) check_in_place(SHARED_USM);
 }
 
 static void *create_pointer_buffers(void *queue) {

@@ -58,15 +58,38 @@ TEST(opencl_sub_devices, have_their_queues_wrapped_with_or_without_the_context) 
   cl_context native = cl.CreateContext(NULL, 2, parts, NULL, NULL, NULL);
   OWNED(context) context = NULL;
   ASSERT_OK(interop_opencl_context_make_from_native(native, INTEROP_TRANSFER, &context));
+  cl_device_id listed[2] = {NULL, NULL};
+  CHECK_CL(cl.GetContextInfo(native, CL_CONTEXT_DEVICES, sizeof listed, (void *)listed, NULL));
+  const bool lists_whole = listed[0] == raw_opencl_device(test_device()); /* as PoCL does */
   for (int with_context = 0; with_context < 2; with_context++) {
     interop_queue *queues[2];
     for (size_t i = 0; i < 2; i++) {
       ASSERT_OK(interop_opencl_queue_make_from_native(with_context ? context : NULL,
                                                       cl.CreateCommandQueue(native, parts[i], 0, NULL),
                                                       INTEROP_TRANSFER, &queues[i]));
-      if (!with_context) CHECK(interop_queue_get_device(queues[i]) == wrap(parts[i]));
+      CHECK(interop_queue_get_device(queues[i]) == (with_context && lists_whole ? test_device() : wrap(parts[i])));
     }
     check_work_between(queues[0], queues[1]);
     for (size_t i = 0; i < 2; i++) interop_queue_release(queues[i]);
   }
+}
+
+static cl_uint count_references(cl_device_id native) {
+  cl_uint count = 0;
+  CHECK_CL(cl.GetDeviceInfo(native, CL_DEVICE_REFERENCE_COUNT, sizeof count, &count, NULL));
+  return count;
+}
+
+TEST(opencl_sub_devices, are_retained_once_and_for_good) {
+  const cl_device_partition_property one[] = {CL_DEVICE_PARTITION_BY_COUNTS, 1, CL_DEVICE_PARTITION_BY_COUNTS_LIST_END,
+                                              0};
+  cl_device_id native = NULL;
+  CHECK_CL(cl.CreateSubDevices(raw_opencl_device(test_device()), one, 1, &native, NULL));
+  const cl_uint before = count_references(native);
+  interop_device *part = wrap(native);
+  CHECK(wrap(native) == part && count_references(native) == before + 1);
+  CHECK_CL(cl.ReleaseDevice(native));
+  OWNED(queue) queue = queue_on(NULL, part);
+  OWNED(buffer) x = test_buffer(queue, WORDS, 3);
+  ASSERT_FILLED(queue, x, 3);
 }

@@ -248,3 +248,22 @@ TEST(ownership, adopted_memory_has_the_same_bytes_on_both_sides) {
   drop_buffer(&x);
   specimen_destroy(&memory, true);
 }
+
+TEST(ownership, two_buffers_around_one_memory_are_two_objects_with_no_order_between_them) {
+  OWNED(queue) queue = test_queue();
+  OWNED(queue) other = test_queue();
+  const struct specimen memory = specimen_create(queue, RAW_MEMORY, INTEROP_BORROW);
+  OWNED(buffer) first = specimen_adopt(&memory);
+  test_fill(queue, first, 1);
+  OWNED(buffer) second = specimen_adopt(&memory);
+  CHECK(first != second);
+  ASSERT_FILLED(other, second, 1);
+  struct gate *gate = gate_close(queue, first);
+  gate_wait_until_reached(gate);
+  ASSERT_FILLED(other, second, 1);
+  gate_open(gate);
+  drop_buffer(&first);
+  drop_buffer(&second);
+  ASSERT_OK(interop_queue_wait(queue));
+  specimen_destroy(&memory, true);
+}

@@ -125,6 +125,26 @@ static void attach_counter(interop_queue *queue, atomic_int *destroys) {
   ASSERT_OK(interop_context_set_attachment(interop_queue_get_context(queue), destroys, destroys, count_call));
 }
 
+TEST(pending_releases, a_queues_attachment_outlives_its_work_whoever_releases_it) {
+  require_device_gates();
+  OWNED(queue) other = test_queue();
+  for (int in_task = 0; in_task < 2; in_task++) {
+    interop_queue *queue = test_queue();
+    atomic_int destroys = 0;
+    ASSERT_OK(interop_queue_set_attachment(queue, &destroys, &destroys, count_call));
+    struct device_gate *work = device_gate_close(queue);
+    if (in_task)
+      release_in_task(other, RAW_QUEUE, queue, false);
+    else
+      RETURNS(interop_queue_release(queue));
+    RETURNS(wait_for_queue(other));
+    CHECK_EQUAL(destroys, 0);
+    device_gate_open(work);
+    AWAIT(&destroys, other);
+    CHECK_EQUAL(destroys, 1);
+  }
+}
+
 TEST(pending_releases, a_contexts_attachment_outlives_the_work_of_a_queue_that_its_own_task_released) {
   require_device_gates();
   OWNED(queue) other = test_queue();
@@ -338,6 +358,7 @@ static void note_thread(void *closure) {
 }
 
 TEST(pending_releases, neither_a_submission_nor_a_queues_thread_runs_the_deleter_of_another_threads_release) {
+  skip_unless_thread_safe();
   OWNED(queue) queue = test_queue();
   OWNED(queue) elsewhere = queue_elsewhere();
   OWNED(buffer) x = test_buffer(queue, WORDS, 1);

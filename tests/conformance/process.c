@@ -1,7 +1,6 @@
 /* Forks, exits, plug-ins and missing drivers. */
 #include "objects.h"
 
-#include <dirent.h>
 #include <dlfcn.h>
 #include <limits.h>
 #include <spawn.h>
@@ -14,15 +13,6 @@ static void check_exits_cleanly(pid_t child) {
   int status = -1;
   CHECK(child > 0 && waitpid(child, &status, 0) == child);
   CHECK_EQUAL(status, 0);
-}
-
-static size_t count_threads(void) {
-  DIR *tasks = opendir("/proc/self/task");
-  CHECK(tasks);
-  size_t count = 0;
-  while (readdir(tasks)) count++;
-  closedir(tasks);
-  return count;
 }
 
 TEST_ALONE(process, loading_the_library_opens_no_driver) {
@@ -49,6 +39,23 @@ TEST(process, a_queue_has_a_thread_only_from_its_first_backlog_to_its_release) {
   while (count_threads() >= before + QUEUES / 2) usleep(1000);
 }
 
+static bool a_read_starts_a_thread(size_t size) {
+  static char bytes[1 << 17];
+  OWNED(queue) queue = test_queue();
+  OWNED(buffer) x = test_buffer(queue, sizeof bytes / sizeof(uint32_t), 0);
+  ASSERT_OK(interop_queue_wait(queue));
+  const size_t before = count_threads();
+  ASSERT_OK(interop_queue_read(queue, x, 0, size, bytes));
+  ASSERT_OK(interop_queue_wait(queue));
+  return count_threads() > before;
+}
+
+/* The thread is all that shows of so short a backlog. One of an earlier test may end meanwhile, and hide it. */
+TEST(process, a_read_of_over_64_kib_goes_to_the_backlog_even_on_an_idle_queue) {
+  if (test_backend() == INTEROP_BACKEND_OPENCL) skip_test("that depends on the OpenCL driver");
+  for (int attempt = 1; !a_read_starts_a_thread((64 << 10) + 1); attempt++) CHECK(attempt < 5);
+}
+
 TEST(process, a_forked_child_is_refused_at_once_and_its_releases_are_quiet) {
   OWNED(queue) queue = test_queue();
   void *objects[RAW_KIND_COUNT];
@@ -69,6 +76,14 @@ TEST(process, a_forked_child_is_refused_at_once_and_its_releases_are_quiet) {
     REFUSED(INVALID_STATE, "fork", interop_event_wait(objects[RAW_EVENT]));
     REFUSED(INVALID_STATE, "fork", interop_queue_create(NULL, device, 0, &another));
     REFUSED(INVALID_STATE, "fork", interop_device_select(NULL, &device));
+    REFUSED(INVALID_STATE, "fork", interop_queue_flush(queue));
+    REFUSED(INVALID_STATE, "fork", interop_queue_record_event(queue, &(interop_event *){NULL}));
+    REFUSED(INVALID_STATE, "fork", interop_event_query(objects[RAW_EVENT], &(bool){false}));
+    REFUSED(INVALID_STATE, "fork", interop_buffer_map(x, INTEROP_READ, &native));
+    REFUSED(INVALID_STATE, "fork", interop_buffer_create(queue, 1, 1, 0, &(interop_buffer *){NULL}));
+    ASSERT_ERROR(INVALID_STATE, "fork", test_launch(queue, objects[RAW_KERNEL], objects[RAW_MEMORY], 1));
+    ASSERT_ERROR(INVALID_STATE, "fork",
+                 submit(interop_queue_native_command, objects[RAW_QUEUE], count_run, NULL, NULL, 0));
     ASSERT_ERROR(INVALID_STATE, "fork", driver->get_native(RAW_QUEUE, queue, device, &native));
     FOR_EACH_KIND(kind) object_release(kind, objects[kind]);
     drop_buffer(&x);
@@ -80,6 +95,18 @@ TEST(process, a_forked_child_is_refused_at_once_and_its_releases_are_quiet) {
   FOR_EACH_KIND(kind) object_release(kind, objects[kind]);
   test_fill(queue, x, 1);
   ASSERT_FILLED(queue, x, 1);
+}
+
+TEST_ALONE(process, a_child_that_is_forked_before_a_driver_starts_works) {
+  ASSERT_ERROR(INVALID_ARGUMENT, "queue", interop_queue_wait(NULL));
+  const pid_t child = fork();
+  if (child == 0) {
+    interop_queue *queue = test_queue();
+    OWNED(buffer) x = test_buffer(queue, WORDS, 1);
+    ASSERT_FILLED(queue, x, 1);
+    _exit(0);
+  }
+  check_exits_cleanly(child);
 }
 
 /* Khronos' loader cuts this variable at its first colon, in place, which would leave a child with one platform. */
@@ -122,6 +149,7 @@ TEST(process, a_plugin_can_be_loaded_and_unloaded_repeatedly) { check_quiet_in_p
 TEST(process, exit_with_transferred_handles_and_a_backlog_is_quiet) { check_quiet_in_plugin("abandon", "keep"); }
 
 TEST(process, releases_from_exit_handlers_and_static_destructors_are_quiet) {
+  if (device_is_named("Oclgrind")) skip_test("the driver frees its own state before exit handlers run");
   check_quiet_in_plugin("release_at_exit", "keep");
 }
 

@@ -1,4 +1,5 @@
 #include "conformance.h"
+#include "spirv.h"
 
 #include <stdio.h>
 
@@ -227,12 +228,12 @@ TEST(programs, take_their_backends_own_language_and_refuse_the_other) {
   const bool is_cuda = test_backend() == INTEROP_BACKEND_CUDA;
   OWNED(program)
   program = build_text(test_context(), is_cuda ? INTEROP_FORMAT_CUDA_C : INTEROP_FORMAT_OPENCL_C,
-                       is_cuda ? cuda : opencl, "");
+                       is_cuda ? cuda : opencl, "-ffast-math");
   check_adds(program, 5, 5);
   static const char undefined[] = "#if !defined(GONE) && BACK == 2\n#error as asked\n#endif\n";
   ASSERT_ERROR(BUILD, "as asked",
                try_build(is_cuda ? INTEROP_FORMAT_CUDA_C : INTEROP_FORMAT_OPENCL_C, undefined, sizeof undefined,
-                         "-DGONE -U GONE -UOTHER -DBACK=2"));
+                         "-DGONE -U GONE -UOTHER -ffp-contract=fast -DBACK=\"2\""));
   if (is_cuda)
     ASSERT_ERROR(UNSUPPORTED, "OpenCL", try_build(INTEROP_FORMAT_OPENCL_C, opencl, sizeof opencl, NULL));
   else
@@ -278,6 +279,16 @@ TEST(programs, refuse_truncated_and_foreign_binaries) {
   }
   OWNED(program) program = test_program(test_context());
   check_adds(program, 1, 1);
+}
+
+TEST(programs, refuse_spirv_that_is_cut_at_any_word_and_take_it_whole_where_the_device_does) {
+  for (size_t size = sizeof *test_spirv; size < sizeof test_spirv; size += sizeof *test_spirv)
+    ASSERT_ERROR(BUILD, "truncated", try_build(INTEROP_FORMAT_SPIRV, test_spirv, size, NULL));
+  const interop_status status = try_build(INTEROP_FORMAT_SPIRV, test_spirv, sizeof test_spirv, NULL);
+  if (test_backend() == INTEROP_BACKEND_CUDA || (test_backend() == INTEROP_BACKEND_OPENCL && status != INTEROP_OK))
+    ASSERT_ERROR(UNSUPPORTED, "SPIR-V", status);
+  else
+    ASSERT_OK(status);
 }
 
 TEST(programs, kernels_tell_the_types_of_their_parameters) {

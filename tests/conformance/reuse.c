@@ -44,7 +44,7 @@ static long count_kept(size_t count, size_t size) {
 
 TEST(reuse, is_bounded_in_number_and_in_bytes) {
   const long small = count_kept(1000, BYTES), large = count_kept(32, 16 << 20);
-  CHECK(small >= 1 && small <= 100);
+  CHECK(small >= 1 && small <= 64);
   CHECK(large >= 1 && large <= 16);
 }
 

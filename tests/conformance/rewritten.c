@@ -16,8 +16,9 @@ SUITE(rewritten);
   "  x[is_extra ? items() : (c * ROWS + b) * size_in(0) + a] += value + (uint32_t)(items() + 3 * size_in(0) + "        \
   "ROWS);\n"                                                                                                           \
   "}\n"
-static const char marks[] =
-    SIZES MARK("blind", "") MARK("seeing", "if (interop_global_size(0) % interop_group_size(0)) return;\n");
+#define IS_LINE(number) "_Static_assert(__LINE__ == " #number ", \"the line keeps its number\");"
+static const char marks[] = SIZES MARK("blind", IS_LINE(8))
+    MARK("seeing", IS_LINE(14) "if (interop_global_size(0) % interop_group_size(0)) return;\n");
 
 static uint32_t mark_of(const interop_range *range, size_t *items) {
   const size_t rows = range->dimensions > 1 ? range->global[1] : 1;
@@ -124,7 +125,7 @@ TEST_ALONE(rewritten, headers_are_treated_like_the_source) {
                   "#include \"sizes.h\"\n#include \"../sub/sizes.h\"\n#define WIDE(n) n##ULL\n"
                   "INTEROP_FN_ACC unsigned long long mix(uint64_t z) { return " EXPANDED(MIX(z)) "; }\n");
   write_text_file("a folder/kernels.h",
-                  "\xEF\xBB\xBF#include <interop/dialect.h>\r\n#include <sub/mix.h>\r\n" MARK("blind", ""));
+                  "\xEF\xBB\xBF#include <interop/dialect.h>\r\n#include <sub/mix.h>\r\n" MARK("blind", IS_LINE(7)));
   static const char source[] = "#include \"kernels.h\"\n"
                                "INTEROP_KERNEL void k(INTEROP_GLOBAL uint32_t *x) {\n"
                                "  *x = (uint32_t)(mix(12345) + sizeof(long long) + sizeof(WIDE(1)) + sizeof 1ll); }";
@@ -245,9 +246,15 @@ TEST_ALONE(rewritten, every_compiler_takes_the_same_header_of_a_name) {
   write_text_file("only_here.h", "* 10 + 3\n");
   write_text_file("first/digit.h", "* 10 + 2\n");
   write_text_file("second/quoting.h", "#include \"digit.h\"\n");
-  static const char source[] = GIVES(
-      "((((0\n#include \"digit.h\"\n)\n#include <digit.h>\n)\n#include <quoting.h>\n)\n#include <only_here.h>\n)");
-  CHECK_EQUAL(result_of(source, "-Ifirst -Isecond"), 1223);
+  write_text_file("second/beside.h", "#include \"near.h\"\n");
+  write_text_file("second/near.h", "* 10 + 4\n");
+  write_text_file("first/near.h", "* 10 + 9\n");
+  write_text_file("second/float.h", "* 10 + 5\n");
+  write_text_file("stdbool.h", "* 10 + 6\n");
+  static const char source[] =
+      GIVES("(((((((0\n#include \"digit.h\"\n)\n#include <digit.h>\n)\n#include <quoting.h>\n)\n"
+            "#include <only_here.h>\n)\n#include <beside.h>\n)\n#include <float.h>\n)\n#include <stdbool.h>\n)");
+  CHECK_EQUAL(result_of(source, "-Ifirst -Isecond"), 1223456);
   CHECK_EQUAL(result_of(GIVES("0\n#include \"digit.h\"\n"), "-Ifirst"), 1);
 }
 
@@ -261,7 +268,11 @@ TEST(rewritten, absolute_values_are_signed) {
   CHECK_EQUAL(result_of(source, NULL), 221);
   CHECK_EQUAL(result_of("#ifndef abs\n#define abs(x) ((x) < 0 ? -(x) : (x))\n#endif" GIVES("abs(-3) - 4 < 0"), NULL),
               1);
-  if (test_backend() == INTEROP_BACKEND_CUDA) return;
+  /* Intel's CPU runtime puts its own labs in place of the program's. */
+  const interop_device_info *device = interop_device_get_info(test_device());
+  if (device->backend == INTEROP_BACKEND_CUDA ||
+      (device->kind == INTEROP_DEVICE_CPU && !strncmp(device->vendor, "Intel", 5)))
+    return;
   static const char own[] =
       "INTEROP_FN_ACC long labs(long a) { return 40; }\n"
       "INTEROP_FN_ACC uint4 sizes(void) { return abs((int4)(-1)); }" GIVES("labs(1) + sizes().w + (abs(-3) - 4 < 0)");

@@ -19,6 +19,7 @@ TEST(source_check, refuses_what_it_can_not_compile) {
   ASSERT_ERROR(UNSUPPORTED, "OpenCL C", check_on(INTEROP_BACKEND_CUDA, INTEROP_FORMAT_OPENCL_C, "int x;"));
 #endif
 #if INTEROP_HAS_LEVEL_ZERO
+  if (getenv("INTEROP_DISABLE")) return; /* as for drivers that clash with Level Zero's loader */
   ASSERT_ERROR(UNSUPPORTED, "CUDA C", check_on(INTEROP_BACKEND_LEVEL_ZERO, INTEROP_FORMAT_CUDA_C, "int x;"));
 #endif
 }

@@ -118,7 +118,19 @@ TEST(waits, a_native_command_holds_up_no_release_of_a_buffer_that_it_did_not_dec
 }
 
 /* The calls that wait for a backlog. Those with a status come first. */
-enum call { QUEUE_WAIT, FLUSH, EVENT_WAIT, GET_QUEUE, GET_BUFFER, GET_EVENT, RELEASE_WRAPPED, RELEASE_QUEUE, CALLS };
+enum call {
+  QUEUE_WAIT,
+  FLUSH,
+  EVENT_WAIT,
+  GET_QUEUE,
+  GET_BUFFER,
+  GET_EVENT,
+  TIMED_WAIT,
+  MAP,
+  RELEASE_WRAPPED,
+  RELEASE_QUEUE,
+  CALLS
+};
 
 struct waiter {
   enum call call;
@@ -143,6 +155,12 @@ static void prepare(struct waiter *waiter, enum call call) {
   waiter->event = test_event(waiter->queue);
 }
 
+static interop_status map_and_unmap(interop_buffer *buffer) {
+  void *data = NULL;
+  const interop_status status = interop_buffer_map(buffer, INTEROP_READ, &data);
+  return status == INTEROP_OK ? interop_buffer_unmap(buffer, data) : status;
+}
+
 static interop_status make_call(struct waiter *waiter) {
   interop_device *device = interop_queue_get_device(waiter->queue);
   struct raw_span span;
@@ -153,6 +171,8 @@ static interop_status make_call(struct waiter *waiter) {
   case GET_QUEUE: return waiter->driver->get_native(RAW_QUEUE, waiter->queue, device, &span.handle);
   case GET_BUFFER: return waiter->driver->buffer_get_native(waiter->wrapped, waiter->queue, INTEROP_READ, &span);
   case GET_EVENT: return waiter->driver->get_native(RAW_EVENT, waiter->event, device, &span.handle);
+  case TIMED_WAIT: return interop_event_wait_for(waiter->event, UINT64_MAX, &(bool){false});
+  case MAP: return map_and_unmap(waiter->wrapped);
   case RELEASE_WRAPPED: drop_buffer(&waiter->wrapped); return INTEROP_OK;
   default: drop_queue(&waiter->queue); return INTEROP_OK;
   }

@@ -39,7 +39,7 @@ Test(transfers, offsets_and_counts_are_in_elements) {
   queue.write(x, 1, two);
   queue.copy(y, 2, x, 1, 2);
   queue.read(y, whole);
-  queue.read(x, 2, part);
+  queue.read(x, 2, {part.data(), 2});
   queue.flush();
   queue.wait();
   CHECK(whole == ints{0, 0, 8, 9} && part == ints{9, 4});
@@ -120,6 +120,41 @@ Test(launches, const_elements_need_a_const_parameter) {
   ASSERT_THROWS(INVALID_ARGUMENT, "const elements", queue.launch(add, one, interop::read(constant.view(0, 1)), 1));
   ASSERT_THROWS(INVALID_ARGUMENT, "const elements", queue.launch(add, one, constant.as<const std::byte>(), 1));
   CHECK(contents(x) == ints{1});
+}
+
+Test(launches, a_float_takes_only_floats_and_a_const_pointer_no_discard) {
+  const interop::queue queue = new_queue();
+  const interop::kernel saxpy = new_kernel(queue, "saxpy");
+  const interop::buffer<float> x{queue, 2}, y{queue, 2};
+  const interop::range one{1};
+  queue.fill(x, 1);
+  queue.fill(y, 0);
+  const struct { float value; } boxed = {2};
+  ASSERT_THROWS(INVALID_ARGUMENT, "args[0]", queue.launch(saxpy, one, 2, x, y));
+  ASSERT_THROWS(INVALID_ARGUMENT, "args[0]", queue.launch(saxpy, one, 2.0, x, y));
+  ASSERT_THROWS(INVALID_ARGUMENT, "args[0]", queue.launch(saxpy, one, boxed, x, y));
+  ASSERT_THROWS(INVALID_ARGUMENT, "args[2]", queue.launch(saxpy, one, 2.0f, x, y.as<double>()));
+  ASSERT_THROWS(INVALID_ARGUMENT, "args[2]", queue.launch(saxpy, one, 2.0f, x, y.as<const float>()));
+
+  /* The two uses have one type, so the kernel must not go by what it remembers. */
+  for (int round = 0; round < 2; round++) {
+    queue.launch(saxpy, one, 2.0f, interop::write(x), y);
+    ASSERT_THROWS(INVALID_ARGUMENT, "args[1] is discard_write()",
+                  queue.launch(saxpy, one, 2.0f, interop::discard_write(x), y));
+  }
+  CHECK(y.map()[0] == 4);
+}
+
+Test(launches, structs_pass_for_vectors_and_for_their_members) {
+  struct pair {
+    int32_t first, second;
+  };
+  const interop::queue queue = new_queue();
+  const interop::program program{queue, source};
+  const auto x = buffer_of(queue, {0, 0});
+  queue.launch(program.kernel("put_lanes"), interop::range{1}, x.as<float>(), pair{3, 4});
+  queue.launch(program.kernel("add"), interop::range{2}, x.as<pair>(), 10);
+  CHECK(contents(x) == ints{13, 14});
 }
 
 Test(launches, ranges_groups_and_local_memory) {
@@ -235,8 +270,8 @@ Test(callbacks, an_exception_fails_the_queue_with_its_message) {
   const interop::queue queue = new_queue();
   const auto x = buffer_of(queue, {1});
   const auto thrower = [] { throw std::out_of_range("the plate is too hot"); };
-  ASSERT_THROWS(CALLBACK, "too hot", queue.native_command(thrower, interop::write(x)));
-  ASSERT_THROWS(CALLBACK, "too hot", queue.wait());
+  ASSERT_THROWS(CALLBACK, "command failed: the plate is too hot", queue.native_command(thrower, interop::write(x)));
+  ASSERT_THROWS(CALLBACK, "command failed: the plate is too hot", queue.wait());
   ASSERT_THROWS(CALLBACK, "too hot", queue.record_event().wait());
   ASSERT_THROWS(CALLBACK, "too hot", x.map());
   queue.clear_error();
@@ -258,7 +293,8 @@ Test(callbacks, a_status_becomes_the_native_code) {
     queue.native_command([] { return vendor_status::too_late; });
     CHECK(false);
   } catch (const interop::error &error) {
-    CHECK(error.status() == INTEROP_ERROR_CALLBACK && error.native_code() == -7);
+    CHECK(error.status() == INTEROP_ERROR_CALLBACK && error.native_code() == -7 && error.backend() == queue.backend());
+    static_assert(std::is_base_of_v<std::runtime_error, interop::error>);
   }
   queue.clear_error();
   try {

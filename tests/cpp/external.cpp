@@ -39,6 +39,12 @@ Test(external, a_descriptor_has_one_owner) {
   CHECK(second.detach() == moved);
   second = {};
   CHECK(close(moved) == 0);
+  int dropped = -1;
+  {
+    const interop::exported_memory third = export_buffer(x);
+    dropped = third.get().descriptor;
+  }
+  CHECK(!is_open(dropped));
 }
 
 Test(external, a_reader_sees_each_write_of_the_other_side) {
@@ -47,6 +53,9 @@ Test(external, a_reader_sees_each_write_of_the_other_side) {
   const interop::exported_memory memory = export_buffer(x.view(1, 2));
   const auto seen = interop::import_buffer<const int32_t>(reader, memory.get());
   CHECK(interop_buffer_get_access(seen.get()) == INTEROP_READ);
+  CHECK(interop::import_buffer<int32_t>(reader, memory.get()).size() == 2);
+  reader.wait();
+  CHECK(is_open(memory.get().descriptor));
   ASSERT_THROWS(INVALID_ARGUMENT, "divide", interop::import_buffer<long double>(reader, memory.get()));
   for (const int32_t round : {10, 20}) {
     const ints values = {round, round + 1, round + 2};

@@ -1,6 +1,8 @@
 /* Which handle's end is the last release, when lambdas hold copies. */
 #include "suite.hpp"
 
+#include <atomic>
+#include <cstdlib>
 #include <functional>
 
 using interop::get_host, interop::on_host;
@@ -52,6 +54,61 @@ Test(lifetimes, wrapped_memory_comes_home_with_the_last_handle_outside_lambdas) 
     const auto task = [all = std::vector{x}](queue running) { get_host(all[0], running)[0] = 7; };
     q.host_task(task, on_host(x));
   });
+}
+
+Test(lifetimes, views_regions_maps_and_graphs_count_as_handles) {
+  using buffer = interop::buffer<int32_t>;
+  const interop::queue queue = new_queue();
+  const auto check_holds = [&](auto make) {
+    ints values = {1, 1};
+    std::atomic<int> ends = 0;
+    {
+      buffer x = interop::wrap(values);
+      x.add_deleter([&ends]() noexcept { ends++; });
+      const auto holder = make(x);
+      queue.host_task(dawdle);
+      queue.fill(x.region(0, 1), 7);
+      x = {};
+      queue.flush();
+      CHECK(ends == 0);
+    }
+    CHECK(values[0] == 7);
+    queue.wait();
+    CHECK(ends == 1);
+  };
+  check_holds([](const buffer &x) { return x.view(1, 1); });
+  check_holds([](const buffer &x) { return x.region(1, 1); });
+  check_holds([](const buffer &x) { return x.region(1, 1).map(); });
+  check_holds([&](const buffer &x) { return queue.record([&] { queue.fill(x, 2); }); });
+}
+
+Test(lifetimes, a_handle_that_ends_in_a_lambda_waits_for_nothing) {
+  const interop::queue queue = new_queue(), held = new_queue();
+  static int32_t values[] = {1}; /* the write-back may come at any time */
+  auto x = interop::wrap(values);
+  gate *closed = gate_close(held.get(), nullptr);
+  held.fill(x, 7);
+  queue.host_task([&x] { x = {}; });
+  queue.wait();
+  CHECK(!x);
+  gate_open(closed);
+  held.wait();
+}
+
+enum { AS_PROMISED = 42 };
+
+Test(lifetimes, a_static_from_before_the_drivers_start_comes_home_only_if_it_is_ended, .exit_code = AS_PROMISED) {
+  static int32_t left_value[] = {1}, ended_value[] = {1};
+  CHECK(std::atexit([] { std::_Exit(left_value[0] == 1 && ended_value[0] == 7 ? AS_PROMISED : 1); }) == 0);
+  static interop::buffer<int32_t> left, ended;
+  const interop::queue queue = new_queue();
+  left = interop::wrap(left_value);
+  ended = interop::wrap(ended_value);
+  queue.fill(left, 7);
+  queue.fill(ended, 7);
+  queue.wait();
+  ended = {};
+  std::exit(0);
 }
 
 Test(lifetimes, a_task_may_copy_and_pass_on_what_it_was_lent) {

@@ -254,7 +254,7 @@ Test(native, cuda_graphs_go_out_and_come_back) {
   other.host_task([=](interop::queue &running) { dawdle(), get_host(x, running)[0] = 7; }, on_host(x));
   queue.replay(wrapped);
   CHECK(contents(y) == ints{7});
-  ASSERT_THROWS(UNSUPPORTED, "list of commands", get_native<B>(queue.record([] {})));
+  CHECK(get_native<B>(queue.record([] {})) != nullptr);
 
   CHECK(CU(cuGraphCreate)(&raw, 0) == CUDA_SUCCESS);
   ASSERT_THROWS(INVALID_ARGUMENT, "ON_HOST", interop::make_graph<B>(raw, queue, ownership::transfer, on_host(x)));
@@ -316,6 +316,21 @@ Test(native, a_cuda_stream_tells_its_device) {
   CHECK(get_native<backend::cuda>(owner) == raw && contents(buffer_of(owner, {3})) == ints{3});
 }
 
+Test(native, a_cuda_stream_of_another_context_needs_its_where) {
+  NEEDS(cuda);
+  constexpr backend B = backend::cuda;
+  const auto create = reinterpret_cast<CUresult (*)(CUcontext *, unsigned, CUdevice)>(
+      dlsym(dlopen("libcuda.so.1", RTLD_NOW), "cuCtxCreate_v2"));
+  CUcontext raw_context = nullptr;
+  CUstream raw = nullptr;
+  CHECK(create(&raw_context, 0, get_native<B>(interop::device::select())) == CUDA_SUCCESS);
+  CHECK(CU(cuStreamCreate)(&raw, CU_STREAM_NON_BLOCKING) == CUDA_SUCCESS);
+  CHECK(CU(cuCtxSetCurrent)(nullptr) == CUDA_SUCCESS);
+  ASSERT_THROWS(CONTEXT_MISMATCH, "", interop::make_queue<B>(raw, ownership::transfer));
+  const interop::context context = interop::make_context<B>(raw_context, ownership::transfer);
+  CHECK(contents(buffer_of(interop::make_queue<B>(raw, context, ownership::transfer), {3})) == ints{3});
+}
+
 Test(native, a_context_of_two_gpus_needs_the_device) {
   NEEDS(cuda);
   const std::vector<interop::device> devices = interop::device::select().platform().devices();
@@ -326,15 +341,22 @@ Test(native, a_context_of_two_gpus_needs_the_device) {
   ASSERT_THROWS(INVALID_ARGUMENT, "has 2 devices", get_native<backend::cuda>(program));
 }
 
-Test(native, local_memory_of_cuda_c_shifts_no_type) {
+Test(native, in_cuda_c_local_memory_shifts_no_type_and_const_pointers_can_be_written) {
   NEEDS(cuda);
   const interop::queue queue = new_queue();
-  const char *text = R"(extern "C" __global__ void set(int *x, float value) { *x = (int)value; })";
-  const interop::kernel set = interop::program{queue, INTEROP_FORMAT_CUDA_C, text}.kernel("set");
+  const char *text = R"(extern "C" __global__ void set(int *x, float value) { *x = (int)value; }
+                        extern "C" __global__ void clear(const float **table) { *table = 0; })";
+  const interop::program program{queue, INTEROP_FORMAT_CUDA_C, text};
+  const interop::kernel set = program.kernel("set"), clear = program.kernel("clear");
   const auto x = buffer_of(queue, {0});
   queue.launch(set, interop::range{1}, interop::local<int>(4), x, 3.0f);
   ASSERT_THROWS(INVALID_ARGUMENT, "args[2]", queue.launch(set, interop::range{1}, interop::local<int>(4), x, 4));
   CHECK(contents(x) == ints{3});
+
+  const auto table = buffer_of(queue, {1, 1}).as<uint64_t>();
+  ASSERT_THROWS(INVALID_ARGUMENT, "const elements", queue.launch(clear, interop::range{1}, table.as<const uint64_t>()));
+  queue.launch(clear, interop::range{1}, interop::discard_write(table));
+  CHECK(table.map()[0] == 0);
 }
 #endif
 
@@ -347,3 +369,16 @@ Test(native, level_zero_round_trips) {
   check_pointers<backend::level_zero>();
 }
 #endif
+
+Test(native, ptx_can_be_a_c_string) {
+  NEEDS(cuda);
+  const char *ptx = R"(.version 7.0
+    .target sm_75
+    .address_size 64
+    // CUDA C: extern "C" __global__ void seven(int *x) { *x = 7; }
+    .visible .entry seven(.param .u64 x) { .reg .b64 at; ld.param.u64 at, [x]; st.u32 [at], 7; ret; })";
+  const interop::queue queue = new_queue();
+  const auto x = buffer_of(queue, {0});
+  queue.launch(interop::program{queue, INTEROP_FORMAT_NATIVE, ptx}.kernel("seven"), interop::range{1}, x);
+  CHECK(contents(x) == ints{7});
+}

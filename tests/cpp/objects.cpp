@@ -13,6 +13,7 @@ template <class Handle> void check_as_key(const Handle &some) {
 
 template <class Handle> void check_counting(Handle first) {
   check_as_key(first);
+  static_assert(std::is_nothrow_destructible_v<Handle>);
   static_assert(std::is_nothrow_move_constructible_v<Handle> && std::is_nothrow_move_assignable_v<Handle>);
   auto *object = first.get();
   Handle copy = first, empty;
@@ -170,11 +171,11 @@ Test(buffers, parts_count_elements) {
   queue.fill(x.view(1, 2), 7);
   queue.fill(x.region(4, 1), 8);
   CHECK(contents(x) == ints{0, 7, 7, 3, 8, 5} && contents(x.region(3, 2)) == ints{3, 8});
-  ASSERT_THROWS(INVALID_ARGUMENT, "", x.view(5, 2));
+  ASSERT_THROWS(INVALID_ARGUMENT, "offset 5 and count 2 are out of range: the buffer has 6 elements", x.view(5, 2));
 }
 
 /* Each of these would wrap around to a small size that the library accepts. */
-Test(buffers, counts_that_overflow_or_are_negative_throw) {
+Test(buffers, counts_that_overflow_throw) {
   const interop::queue queue = new_queue();
   const auto x = buffer_of(queue, {1, 2});
   const size_t huge = SIZE_MAX / 4 + 2;
@@ -188,9 +189,28 @@ Test(buffers, counts_that_overflow_or_are_negative_throw) {
   ASSERT_THROWS(INVALID_ARGUMENT, "overflows", queue.copy(x, 0, x, huge, 1));
   ASSERT_THROWS(INVALID_ARGUMENT, "overflows", queue.copy_box(x, {}, x, {1, huge}, {1}));
   ASSERT_THROWS(INVALID_ARGUMENT, "overflows", interop::local<int32_t>(huge));
-  ASSERT_THROWS(INVALID_ARGUMENT, "negative", interop::buffer<int32_t>{queue, -1});
-  ASSERT_THROWS(INVALID_ARGUMENT, "negative", interop::range{4, -2});
   CHECK(contents(x) == ints{1, 2});
+}
+
+Test(buffers, a_negative_count_or_offset_throws_with_its_name) {
+  const interop::queue queue = new_queue();
+  const auto x = buffer_of(queue, {1, 2});
+  int32_t word = 0;
+  ASSERT_THROWS(INVALID_ARGUMENT, "count is -1, and can't be negative", interop::buffer<int32_t>{queue, -1});
+  ASSERT_THROWS(INVALID_ARGUMENT, "count is -1", interop::wrap(&word, -1));
+  ASSERT_THROWS(INVALID_ARGUMENT, "offset is -1", x.view(-1, 1));
+  ASSERT_THROWS(INVALID_ARGUMENT, "count is -2", x.region(0, int8_t{-2}));
+  ASSERT_THROWS(INVALID_ARGUMENT, "offset is -1", queue.write(x, -1, {&word, 1}));
+  ASSERT_THROWS(INVALID_ARGUMENT, "count is -1", queue.read(x, 0, {&word, -1}));
+  ASSERT_THROWS(INVALID_ARGUMENT, "to_offset is -1", queue.copy(x, -1, x, 1, 1));
+  ASSERT_THROWS(INVALID_ARGUMENT, "from_offset is -1", queue.copy(x, 0, x, -1, 1));
+  ASSERT_THROWS(INVALID_ARGUMENT, "local memory's count is -1", interop::local<char>(-1));
+  ASSERT_THROWS(INVALID_ARGUMENT, "the code's count is -1", interop::program{queue, {source, -1}});
+  ASSERT_THROWS(INVALID_ARGUMENT, "local_rank is -1", interop::device::select_for_rank("", -1));
+  ASSERT_THROWS(INVALID_ARGUMENT, "the range's x is -1", interop::range{-1});
+  ASSERT_THROWS(INVALID_ARGUMENT, "the range's y is -2", interop::range{4, -2});
+  ASSERT_THROWS(INVALID_ARGUMENT, "the range's z is -3", interop::range{4, 4, -3});
+  ASSERT_THROWS(INVALID_ARGUMENT, "the group's y is -1", interop::range{4, 4}.with_group(1, -1));
 }
 
 Test(buffers, a_type_must_suit_the_bytes) {

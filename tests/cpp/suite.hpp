@@ -75,6 +75,7 @@ inline constexpr char source[] = R"(
     interop_barrier();
     x[interop_global_id(0)] = scratch[interop_group_size(0) - 1 - interop_local_id(0)];
   }
+  INTEROP_KERNEL void put_lanes(INTEROP_GLOBAL interop_int2 *x, interop_int2 lanes) { *x = lanes; }
   INTEROP_KERNEL void nothing(void) {})";
 
 inline interop::kernel new_kernel(const interop::queue &queue, const char *name) {

@@ -1,5 +1,6 @@
 """What compilers make of the C++ headers: no warning for right code, and a plain message for each misuse."""
 
+import re
 import shutil
 import tempfile
 import unittest
@@ -106,6 +107,16 @@ class Compilers(unittest.TestCase):
             for standard in ("-std=c++17", "-std=c++20"):
                 with self.subTest(compiler=compiler[0], standard=standard):
                     self.assert_accepted(compile_text(compiler, RIGHT_CODE, standard, MACRO, *STRICT))
+
+    @unittest.skipUnless(HAS_CUDA, "built without CUDA")
+    def test_the_manuals_fragments_compile(self):
+        _, *fragments = re.findall(r"```cpp\n(.*?)```", (ROOT / "docs/cpp.md").read_text(), re.DOTALL)
+        self.assertTrue(fragments)
+        text = f"""using interop::backend, interop::get_native;
+            void use(interop::queue queue, interop::kernel step, interop::kernel draw, interop::buffer<float> y,
+                     size_t n, int descriptor) {{ {"".join(fragments)} }}"""
+        headers = including("iostream", "interop/external.hpp", "interop/cuda.hpp")
+        self.assert_accepted(compile_text(COMPILERS[0], headers + text, MACRO, *STRICT))
 
     def test_temporary_standard_spans_are_taken(self):
         uses = program("q.write(x, std::span(v).first(1))", "q.read(x, std::span(v))", "wrap(std::span(array))")

@@ -22,25 +22,25 @@ embed(${source} add.cu)
 embed(${fatbin} add.fatbin)
 
 set(backend ${PROJECT_SOURCE_DIR}/src/backends/cuda)
-interop_add_suite(cuda_tests suite.c allocation.c capture.c compiler.c contexts.c conversions.c cpp.c express.c faults.c
-                  graphs.c green.c host_transfers.c overlap.c ownership.c parameters.c pending_releases.c programs.c
-                  properties.c reset.c sharing.c staging.c streaming.c streams.c two_gpus.c write_backs.c
-                  ${backend}/cpp_name.c ${backend}/options.c ${backend}/overlap.c ${backend}/parameters.c
-                  ${backend}/toolkit.c ${PROJECT_SOURCE_DIR}/src/code/token.c)
-target_sources(cuda_tests PRIVATE exports.c graph_conversions.c hand_overs.c imports.c other_side.c semaphores.c)
-target_sources(cuda_tests PRIVATE branches.c shape.c)
+file(GLOB sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *.c)
+if(INTEROP_ABI_BREAK)
+  list(REMOVE_ITEM sources old_abi.c two_abis.c)
+endif()
+interop_add_suite(cuda_tests ${sources} ${backend}/cpp_name.c ${backend}/options.c ${backend}/overlap.c
+                  ${backend}/parameters.c ${backend}/toolkit.c ${PROJECT_SOURCE_DIR}/src/code/token.c)
 target_compile_definitions(cuda_tests PRIVATE NVRTC_12_DOUBLE_DIR="${CUDA_DOUBLE_DIR}/lib"
                                               NVRTC_DOUBLE="${CUDA_DOUBLE_DIR}/libnvrtc.so.13")
-if(NOT INTEROP_ABI_BREAK)
-  target_sources(cuda_tests PRIVATE old_abi.c two_abis.c)
-endif()
 target_include_directories(cuda_tests PRIVATE ${CMAKE_CURRENT_BINARY_DIR} ${PROJECT_SOURCE_DIR}/src)
 target_link_libraries(cuda_tests PRIVATE interop::experimental cuda_driver m)
 
 find_library(INTEROP_TEST_REAL_NVRTC libnvrtc.so.13 HINTS ${INTEROP_CUDA_INCLUDE_DIR}/../lib64)
 set(on_double LD_LIBRARY_PATH=${CUDA_DOUBLE_DIR} OPENCL_LAYERS=${CUDA_DOUBLE_OPENCL_LAYER} INTEROP_DEVICE=cuda)
+if(TARGET opencl_quirks)
+  add_dependencies(cuda_tests opencl_quirks)
+  set(stacked_layers INTEROP_TEST_STACKED_LAYERS=${CUDA_DOUBLE_OPENCL_LAYER}:$<TARGET_FILE:opencl_quirks>)
+endif()
 interop_add_test(cuda_on_double cuda_tests LABELS sanitize
-                 ENVIRONMENT ${on_double} INTEROP_TEST_REAL_NVRTC=${INTEROP_TEST_REAL_NVRTC})
+                 ENVIRONMENT ${on_double} ${stacked_layers} INTEROP_TEST_REAL_NVRTC=${INTEROP_TEST_REAL_NVRTC})
 if(TARGET conformance)
   interop_add_test(conformance_on_cuda_double conformance ARGS --batch ENVIRONMENT ${on_double} LABELS sanitize)
 endif()

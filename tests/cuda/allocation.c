@@ -2,6 +2,7 @@
 #include "suite.h"
 
 #include <stdlib.h>
+#include <unistd.h>
 
 CUDA_SUITE(allocation);
 
@@ -149,4 +150,113 @@ Test(allocation, that_is_managed_is_copied_for_the_host_without_concurrent_acces
   require_double();
   fake->set_attribute(CU_DEVICE_ATTRIBUTE_CONCURRENT_MANAGED_ACCESS, 0);
   check_used_in_place(INTEROP_BUFFER_MANAGED, false);
+}
+
+static size_t used_memory(void) {
+  size_t available = 0, total = 0;
+  enter_primary();
+  CU(cuMemGetInfo(&available, &total));
+  return total - available;
+}
+
+static void check_pool_keeps(size_t expected, size_t memory_size) {
+  require_double();
+  fake->set_memory_size(memory_size);
+  interop_queue *queue = test_queue();
+  interop_buffer *buffer = NULL;
+  ASSERT_OK(interop_buffer_create(queue, expected + SIZE, 1, 0, &buffer));
+  interop_buffer_release(buffer);
+  CU(cuStreamSynchronize(stream_of(queue)));
+  CHECK_EQUAL(used_memory(), expected);
+  interop_queue_release(queue);
+}
+
+Test(allocation, from_the_pool_is_kept_up_to_a_sixteenth_of_the_device) { check_pool_keeps(1 << 20, 16 << 20); }
+
+Test(allocation, from_the_pool_is_kept_up_to_a_gibibyte) { check_pool_keeps(1 << 30, (size_t)64 << 30); }
+
+/* Regions' windows on the host are pinned from 1 MiB up. */
+Test(allocation, of_pinned_windows_is_kept_up_to_an_eighth_of_the_device) {
+  enum { WINDOW = 1 << 20, WINDOWS = 4, KEPT = 2 };
+  require_double();
+  fake->set_memory_size((size_t)8 * KEPT * WINDOW);
+  interop_queue *queue = test_queue();
+  interop_buffer *buffer = test_buffer(queue, (size_t)WINDOWS * WINDOW / sizeof(uint32_t), 1), *regions[WINDOWS];
+  for (size_t round = 0; round < 2; round++) {
+    for (size_t i = 0; i < WINDOWS; i++) {
+      void *data = NULL;
+      regions[i] = test_region(buffer, i * WINDOW, WINDOW);
+      ASSERT_OK(interop_buffer_map(regions[i], INTEROP_READ, &data));
+      ASSERT_OK(interop_buffer_unmap(regions[i], data));
+    }
+    CHECK_EQUAL(fake->calls("cuMemHostAlloc"), WINDOWS + round * (WINDOWS - KEPT));
+    for (size_t i = 0; i < WINDOWS; i++) interop_buffer_release(regions[i]);
+    while (fake->calls("cuMemFreeHost") < (round + 1) * (WINDOWS - KEPT)) usleep(100);
+  }
+  interop_buffer_release(buffer);
+  interop_queue_release(queue);
+}
+
+static interop_buffer *wrap_most_of(size_t memory_size, void **bytes) {
+  interop_buffer *buffer = NULL;
+  CHECK((*bytes = calloc(3, memory_size / 4)));
+  ASSERT_OK(interop_buffer_make_from_host(*bytes, memory_size / 4 * 3, 1, INTEROP_READ_WRITE, &buffer));
+  return buffer;
+}
+
+Test(allocation, away_from_home_is_of_the_whole_but_for_a_region_and_is_never_evicted) {
+  enum { MEMORY = 1 << 20 };
+  require_double();
+  fake->set_memory_size(MEMORY);
+  interop_queue *queue = test_queue();
+  void *bytes[2];
+  interop_buffer *first = wrap_most_of(MEMORY, &bytes[0]), *second = wrap_most_of(MEMORY, &bytes[1]);
+  interop_buffer *view = test_view(second, 0, SIZE), *region = test_region(second, 0, SIZE);
+  char byte = 0;
+  ASSERT_OK(interop_queue_read(queue, first, 0, 1, &byte));
+  ASSERT_OK(interop_queue_wait(queue));
+  CHECK_EQUAL(used_memory(), interop_buffer_get_size(first));
+  ASSERT_ERROR(OUT_OF_MEMORY, "memory", interop_queue_read(queue, view, 0, 1, &byte));
+  ASSERT_FILLED(queue, region, 0);
+  CHECK_EQUAL(used_memory(), interop_buffer_get_size(first) + SIZE);
+  interop_buffer_release(first);
+  ASSERT_FILLED(queue, view, 0);
+  interop_buffer_release(region);
+  interop_buffer_release(view);
+  interop_buffer_release(second);
+  interop_queue_release(queue);
+  for (size_t i = 0; i < COUNT_OF(bytes); i++) free(bytes[i]);
+}
+
+Test(allocation, by_a_submission_runs_no_destroy_of_a_released_graph_to_make_room) {
+  enum { MEMORY = 1 << 20 };
+  require_double();
+  fake->set_memory_size(MEMORY);
+  interop_queue *queue = test_queue();
+  void *bytes = NULL;
+  interop_buffer *recorded = test_buffer(queue, MEMORY / 2 / sizeof(uint32_t), 1), *next = wrap_most_of(MEMORY, &bytes);
+  const interop_arg use = interop_arg_buffer(recorded, INTEROP_READ);
+  interop_graph *graph = NULL;
+  atomic_int destroys = 0;
+  ASSERT_OK(interop_queue_begin_recording(queue));
+  ASSERT_OK(interop_queue_native_command(queue, &(interop_callback){do_nothing, &destroys, 0, count_call}, 1, &use));
+  ASSERT_OK(interop_queue_end_recording(queue, &graph));
+  struct gate *gate = gate_close(queue, NULL);
+  ASSERT_OK(interop_queue_replay(queue, graph));
+  interop_event *replayed = test_event(queue);
+  interop_buffer_release(recorded);
+  interop_graph_release(graph);
+  gate_open(gate);
+  poll_until_finished(replayed);
+  const int destroys_before = destroys;
+  const interop_status status = interop_queue_fill(queue, next, "x", 1);
+  CHECK_EQUAL(destroys, destroys_before);
+  if (!destroys) ASSERT_ERROR(OUT_OF_MEMORY, "memory", status);
+  ASSERT_OK(interop_queue_wait(queue));
+  CHECK_EQUAL(destroys, 1);
+  ASSERT_OK(interop_queue_fill(queue, next, "x", 1));
+  interop_event_release(replayed);
+  interop_buffer_release(next);
+  interop_queue_release(queue);
+  free(bytes);
 }

@@ -1,6 +1,8 @@
 /* The shape of recordings by buffers. The conformance suite has their results on every backend. */
 #include "shape.h"
 
+#include <unistd.h>
+
 enum { BUFFERS = 40, MOST_BRANCHES = 32 };
 
 static interop_queue *queue;
@@ -38,15 +40,9 @@ TestSuite(branches, .init = start, .fini = finish);
   }                                                                                                                    \
   static void name(void)
 
-static int enqueue_nothing(interop_queue *own, void *closure) {
-  (void)own;
-  (void)closure;
-  return 0;
-}
-
 static void begin_with(uint32_t flags) {
   ASSERT_OK(interop_queue_begin_recording_with(queue, flags));
-  if (is_captured) ASSERT_OK(interop_queue_native_command(queue, &(interop_callback){.run = enqueue_nothing}, 0, NULL));
+  if (is_captured) ASSERT_OK(interop_queue_native_command(queue, &(interop_callback){.run = do_nothing}, 0, NULL));
 }
 
 static void begin(void) { begin_with(INTEROP_RECORD_BY_BUFFERS); }
@@ -226,7 +222,7 @@ Test(branches, a_native_command_that_enqueues_nothing_still_joins_its_buffers) {
                               interop_arg_buffer(x[1], INTEROP_READ_WRITE)};
   begin();
   for (size_t i = 0; i < 3; i++) mix(x[i], 1);
-  ASSERT_OK(interop_queue_native_command(queue, &(interop_callback){.run = enqueue_nothing}, 2, both));
+  ASSERT_OK(interop_queue_native_command(queue, &(interop_callback){.run = do_nothing}, 2, both));
   for (size_t i = 0; i < 3; i++) mix(x[i], 2);
   const struct shape shape = end_and_replay();
   CHECK_SHAPE(shape, 6, 3, 2 * 2 + 1);
@@ -269,4 +265,19 @@ Test(branches, a_native_command_may_fork_to_a_second_stream_and_join_it) {
   CU(cuEventDestroy(forked));
   CU(cuEventDestroy(joined));
   CU(cuStreamDestroy(side));
+}
+
+Test(branches, are_a_line_when_replayed_inside_the_users_capture) {
+  CUgraph captured = NULL;
+  begin();
+  for (size_t i = 0; i < 4; i++) mix(x[i], 1);
+  CHECK_EQUAL(end_and_replay().roots, 4);
+  CU(cuStreamBeginCapture(stream_of(queue), CU_STREAM_CAPTURE_MODE_GLOBAL));
+  ASSERT_OK(interop_queue_replay(queue, graph));
+  CU(cuStreamEndCapture(stream_of(queue), &captured));
+  const struct shape shape = shape_of(captured);
+  CHECK_SHAPE(shape, 4, 1, pairs_in_line(4));
+  CU(cuGraphDestroy(captured));
+  /* A destructor that the driver calls once the process is exiting frees nothing, which would look like a leak. */
+  while (fake && fake->live(CUDA_DOUBLE_USER_OBJECT)) usleep(100);
 }

@@ -247,7 +247,7 @@ Test(capture, takes_a_box_and_a_region_that_is_on_the_device_already) {
   ASSERT_OK(test_launch(queue, add, present, 1));
   ASSERT_OK(interop_queue_wait(queue));
   begin_capture();
-  CHECK(test_launch(queue, add, absent, 1) != INTEROP_OK);
+  ASSERT_ERROR(UNSUPPORTED, "captur", test_launch(queue, add, absent, 1));
   ASSERT_OK(test_launch(queue, add, present, 1));
   ASSERT_OK(interop_queue_copy_box(queue, buffer, &(interop_box){0, 8, 0}, present, &(interop_box){0},
                                    (size_t[]){4, COUNT / 2, 1}));
@@ -289,4 +289,82 @@ Test(capture, refuses_borrowed_memory_from_elsewhere_even_if_its_copy_is_current
   replay_three_times(end_capture(1));
   interop_buffer_release(on_host);
   ASSERT_WORDS(host, COUNT, 1);
+}
+
+Test(capture, gets_no_sync_and_no_event_from_the_library) {
+  require_double();
+  ASSERT_FILLED(outside, buffer, 0); /* a buffer that has changed queues gets events after its uses */
+  ASSERT_OK(test_launch(queue, add, buffer, 0));
+  ASSERT_OK(interop_queue_wait(queue));
+  begin_capture();
+  const size_t before = host_waits() + fake->calls("cuEventRecord");
+  for (int i = 0; i < 200; i++) ASSERT_OK(test_launch(queue, add, buffer, 1));
+  CHECK_EQUAL(host_waits() + fake->calls("cuEventRecord"), before);
+  replay_three_times(end_capture(200));
+  ASSERT_FILLED(queue, buffer, 600);
+}
+
+static int look_at_stream(interop_queue *own, void *unused) {
+  (void)unused;
+  return stream_of(own) == NULL;
+}
+
+static bool looks_for_capture(interop_queue *on) {
+  interop_buffer *own = test_buffer(on, COUNT, 0);
+  const size_t before = fake->calls("cuStreamIsCapturing");
+  ASSERT_OK(test_launch(on, add, own, 1));
+  const bool has_looked = fake->calls("cuStreamIsCapturing") > before;
+  interop_buffer_release(own);
+  return has_looked;
+}
+
+Test(capture, is_looked_for_only_on_a_stream_that_the_user_holds) {
+  require_double();
+  CHECK(looks_for_capture(queue) && !looks_for_capture(outside));
+  run_native(outside, look_at_stream, buffer);
+  CHECK(!looks_for_capture(outside));
+  stream_of(outside);
+  CHECK(looks_for_capture(outside));
+}
+
+Test(capture, holds_no_borrowed_memory) {
+  atomic_int deleted = 0;
+  const CUdeviceptr address = new_words(stream, 0);
+  interop_buffer *borrowed = wrap_words(queue, address, INTEROP_BORROW);
+  ASSERT_OK(interop_buffer_add_deleter(borrowed, count_call, &deleted));
+  begin_capture();
+  ASSERT_OK(test_launch(queue, add, borrowed, 5));
+  CUgraphExec executable = end_capture(1);
+  interop_buffer_release(borrowed);
+  ASSERT_OK(interop_queue_wait(queue));
+  CHECK_EQUAL(deleted, 1);
+  replay_three_times(executable);
+  ASSERT_RAW_FILLED(stream, address, 15);
+}
+
+Test(capture, leaves_memory_that_can_be_borrowed_once_its_graph_has_been_launched) {
+  CUdeviceptr address = 0;
+  begin_capture();
+  CU(cuMemAllocAsync(&address, SIZE, stream));
+  CU(cuMemsetD32Async(address, 40, COUNT, stream));
+  CUgraphExec executable = end_capture(2);
+  CU(cuGraphLaunch(executable, stream));
+  interop_buffer *wrapped = wrap_words(queue, address, INTEROP_BORROW);
+  ASSERT_OK(test_launch(queue, add, wrapped, 2));
+  ASSERT_FILLED(queue, wrapped, 42);
+  interop_buffer_release(wrapped);
+  CU(cuMemFreeAsync(address, stream));
+  CU(cuStreamSynchronize(stream));
+  CU(cuGraphExecDestroy(executable));
+}
+
+Test(capture, refuses_a_buffer_of_the_librarys_whose_contents_are_elsewhere) {
+  void *data = NULL;
+  ASSERT_OK(interop_buffer_map(buffer, INTEROP_READ_WRITE, &data));
+  ASSERT_OK(interop_buffer_unmap(buffer, data));
+  begin_capture();
+  ASSERT_ERROR(UNSUPPORTED, "migration", test_launch(queue, add, buffer, 1));
+  test_fill(queue, buffer, 2);
+  replay_three_times(end_capture(1));
+  ASSERT_FILLED(queue, buffer, 2);
 }

@@ -64,6 +64,23 @@ Test(compiler, only_a_whole_option_replaces_the_devices_architecture) {
   CHECK_EQUAL(architecture_with("-arch=compute_75"), 750);
 }
 
+static uint32_t adds_waits(void) {
+  return result_of(test_device(),
+                   "INTEROP_KERNEL void k(uint32_t *x, uint32_t) {\n"
+                   "#ifdef INTEROP_DETAIL_OVERLAPS\n  x[interop_global_id(0)] = 1;\n#endif\n}",
+                   NULL, 0);
+}
+
+Test(compiler, adds_the_wait_for_an_early_start) {
+  require_double(); /* which is sm_90 */
+  CHECK(adds_waits());
+}
+
+Test(compiler, adds_no_wait_if_overlap_is_disabled) {
+  setenv("INTEROP_DISABLE", "overlap", 1);
+  CHECK(!adds_waits());
+}
+
 Test(compiler, adds_each_default_unless_that_very_option_is_given) {
 #define DEVICE " --device-as-default-execution-space"
 #define RESTRICT " -Drestrict=__restrict__"
@@ -82,6 +99,17 @@ Test(compiler, adds_each_default_unless_that_very_option_is_given) {
         options_for_nvrtc(cases[i][0], (struct options_wanted){.target = "TARGET", .is_portable = true}, &count);
     for (int j = 0; j < count; j++) end += sprintf(end, " %s", options[j]);
     cr_assert_str_eq(joined + 1, cases[i][1]);
+    free(options);
+  }
+}
+
+Test(compiler, cuda_c_keeps_nvrtcs_own_precision_unless_it_asks_for_fast_math) {
+  for (enum precision precision = PRECISION_USUAL; precision <= PRECISION_FAST; precision++) {
+    int count = 0;
+    const char **options =
+        options_for_nvrtc("", (struct options_wanted){.target = "TARGET", .precision = precision}, &count);
+    CHECK_EQUAL(count, precision == PRECISION_FAST ? 2 : 1);
+    cr_assert_str_eq(options[count - 1], precision == PRECISION_FAST ? "--use_fast_math" : "TARGET");
     free(options);
   }
 }

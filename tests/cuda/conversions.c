@@ -117,6 +117,11 @@ Test(conversions, a_pointer_of_another_element_size_is_refused_and_a_view_adds_i
   double *doubles = NULL;
   ASSERT_ERROR(INVALID_ARGUMENT, "element", interop_cuda_buffer_get_native(buffer, queue, INTEROP_READ, &doubles));
   CHECK(!doubles);
+  interop_buffer *bytes = NULL;
+  ASSERT_OK(interop_buffer_create(queue, SIZE, 1, 0, &bytes));
+  ASSERT_OK(interop_cuda_buffer_get_native(bytes, queue, INTEROP_WRITE, &doubles));
+  CHECK_EQUAL(doubles, address_of(bytes, queue, INTEROP_WRITE));
+  interop_buffer_release(bytes);
   CHECK_EQUAL(address_of(view, queue, INTEROP_READ), address_of(buffer, queue, INTEROP_READ) + 4);
   interop_buffer_release(view);
   interop_buffer_release(buffer);
@@ -185,5 +190,72 @@ Test(conversions, a_library_kernel_can_be_launched_by_hand_and_is_in_its_program
   interop_kernel_release(add);
   interop_program_release(program);
   interop_buffer_release(buffer);
+  interop_queue_release(queue);
+}
+
+Test(conversions, any_part_of_device_managed_or_pinned_memory_can_be_borrowed) {
+  enter_primary();
+  interop_queue *queue = test_queue();
+  CUstream stream = stream_of(queue);
+  CUdeviceptr addresses[3] = {0};
+  void *pinned = NULL;
+  CU(cuMemAlloc(&addresses[0], 3 * SIZE));
+  CU(cuMemAllocManaged(&addresses[1], 3 * SIZE, CU_MEM_ATTACH_GLOBAL));
+  CU(cuMemHostAlloc(&pinned, 3 * SIZE, CU_MEMHOSTALLOC_DEVICEMAP));
+  addresses[2] = (CUdeviceptr)pinned;
+  for (size_t i = 0; i < COUNT_OF(addresses); i++) {
+    CU(cuMemsetD32Async(addresses[i], 1, 3 * COUNT, stream));
+    interop_buffer *middle = wrap_words(queue, addresses[i] + SIZE, INTEROP_BORROW);
+    test_fill(queue, middle, 2);
+    interop_buffer_release(middle);
+    for (size_t part = 0; part < 3; part++) ASSERT_RAW_FILLED(stream, addresses[i] + part * SIZE, part == 1 ? 2 : 1);
+  }
+  CU(cuMemFree(addresses[0]));
+  CU(cuMemFree(addresses[1]));
+  CU(cuMemFreeHost(pinned));
+  interop_queue_release(queue);
+}
+
+Test(conversions, a_wrapped_event_can_be_recorded_again_once_its_dependents_are_flushed) {
+  enter_primary();
+  interop_queue *queue = test_queue();
+  CUstream source = new_stream();
+  CUevent native = NULL;
+  interop_event *event = NULL;
+  CU(cuEventCreate(&native, CU_EVENT_DISABLE_TIMING));
+  CU(cuEventRecord(native, source));
+  ASSERT_OK(interop_cuda_event_make_from_native(test_context(), native, INTEROP_TRANSFER, &event));
+  struct gate *gate = gate_close(queue, NULL);
+  ASSERT_OK(interop_queue_depend_on(queue, event));
+  gate_open(gate);
+  ASSERT_OK(interop_queue_flush(queue));
+  struct hold *hold = hold_stream(source);
+  CU(cuEventRecord(native, source));
+  ASSERT_OK(interop_queue_wait(queue));
+  CHECK(!has_finished(event));
+  let_go(hold);
+  ASSERT_OK(interop_event_wait(event));
+  interop_event_release(event);
+  interop_queue_release(queue);
+}
+
+Test(conversions, a_launch_with_48_kib_of_local_memory_changes_no_attribute) {
+  require_double();
+  interop_queue *queue = test_queue();
+  const struct raw_place place = raw_queue_of(queue).place;
+  interop_kernel *add = NULL;
+  ASSERT_OK(interop_cuda_kernel_make_from_native(
+      NULL, place.device, raw()->kernel_create(place, raw()->program_create(place)), INTEROP_BORROW, &add));
+  interop_buffer *buffer = test_buffer(queue, COUNT, 1);
+  const uint32_t one = 1;
+  for (size_t excess = 0; excess < 2; excess++) {
+    const interop_arg args[] = {interop_arg_buffer(buffer, INTEROP_READ_WRITE), interop_arg_value(&one, sizeof one),
+                                interop_arg_local((48 << 10) + excess)};
+    ASSERT_OK(interop_queue_launch(queue, add, &(interop_range){1, {COUNT}, {COUNT}}, COUNT_OF(args), args));
+    CHECK_EQUAL(fake->calls("cuFuncSetAttribute"), excess);
+  }
+  ASSERT_FILLED(queue, buffer, 3);
+  interop_buffer_release(buffer);
+  interop_kernel_release(add);
   interop_queue_release(queue);
 }

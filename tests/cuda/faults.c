@@ -102,8 +102,31 @@ Test(provoking_faults, a_kernel_that_traps_is_reported_with_the_native_code) {
   CHECK(error.native_code == CUDA_ERROR_LAUNCH_FAILED || error.native_code == CUDA_ERROR_ILLEGAL_INSTRUCTION);
   ASSERT_ERROR(DRIVER, "CUDA_ERROR_", test_launch(queue, trap, buffer, 1));
   CHECK_EQUAL(interop_last_error()->native_code, error.native_code);
+  ASSERT_OK(interop_queue_clear_error(queue));
+  ASSERT_ERROR(DRIVER, "CUDA_ERROR_", interop_queue_wait(queue));
   check_other_backends_carry_on();
   interop_buffer_release(buffer);
   interop_kernel_release(trap);
+  interop_queue_release(queue);
+}
+
+Test(provoking_faults, a_refused_transfer_changes_nothing_at_once_and_fails_the_queue_from_a_backlog) {
+  require_double();
+  interop_queue *queue = test_queue();
+  interop_buffer *from = test_buffer(queue, COUNT, 1), *to = test_buffer(queue, COUNT, 2);
+  fake->fail_call("cuMemcpyAsync", 1, CUDA_ERROR_UNKNOWN);
+  ASSERT_ERROR(DRIVER, "interop_queue_copy", interop_queue_copy(queue, to, 0, from, 0, SIZE));
+  ASSERT_FILLED(queue, to, 2);
+
+  struct gate *gate = gate_close(queue, NULL);
+  fake->fail_call("cuMemcpyAsync", 1, CUDA_ERROR_UNKNOWN);
+  ASSERT_OK(interop_queue_copy(queue, to, 0, from, 0, SIZE));
+  gate_open(gate);
+  ASSERT_ERROR(DRIVER, "cuMemcpyAsync", interop_queue_wait(queue));
+  CHECK_EQUAL(interop_last_error()->native_code, CUDA_ERROR_UNKNOWN);
+  ASSERT_OK(interop_queue_clear_error(queue));
+  ASSERT_ERROR(DRIVER, "spoiled", interop_buffer_map(to, INTEROP_READ, &(void *){NULL}));
+  interop_buffer_release(from);
+  interop_buffer_release(to);
   interop_queue_release(queue);
 }

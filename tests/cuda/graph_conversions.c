@@ -146,6 +146,21 @@ static void check_is_a_list(interop_graph *graph) {
   interop_graph_release(graph);
 }
 
+Test(graph_conversions, an_empty_recording_is_a_graph_with_no_nodes) {
+  make_objects();
+  for (uint32_t flags = 0; flags <= INTEROP_RECORD_BY_BUFFERS; flags++) {
+    interop_graph *graph = NULL;
+    size_t count = 1;
+    ASSERT_OK(interop_queue_begin_recording_with(queue, flags));
+    ASSERT_OK(interop_queue_end_recording(queue, &graph));
+    CU(cuGraphGetNodes(native_of(graph), NULL, &count));
+    CHECK_EQUAL(count, 0);
+    ASSERT_OK(interop_queue_replay(queue, graph));
+    ASSERT_OK(interop_queue_wait(queue));
+    interop_graph_release(graph);
+  }
+}
+
 Test(graph_conversions, a_list_has_no_native_graph) {
   setenv("INTEROP_DISABLE", "graphs", 1);
   make_objects();

@@ -238,19 +238,33 @@ static void *synchronize_primary(void *unused) {
   return unused;
 }
 
-static int meet_another_threads_sync_once(interop_queue *queue, void *buffer) {
+static int spoiled_attempts;
+
+static int meet_another_threads_sync(interop_queue *queue, void *buffer) {
   pthread_t thread;
-  if (callback_runs == 0) {
+  if (callback_runs < spoiled_attempts) {
     CHECK_EQUAL(pthread_create(&thread, NULL, synchronize_primary, NULL), 0);
     pthread_join(thread, NULL);
   }
   return count_run(queue, buffer);
 }
 
-Test(provoking_graphs, one_sync_of_another_thread_costs_only_a_second_attempt) {
+Test(provoking_graphs, each_sync_of_another_thread_costs_one_of_three_attempts) {
+  for (spoiled_attempts = 1; spoiled_attempts <= 2; spoiled_attempts++) {
+    bool is_native = false;
+    callback_runs = 0;
+    ASSERT_OK(record_with(meet_another_threads_sync, &is_native));
+    CHECK(is_native && callback_runs == spoiled_attempts + 1);
+  }
+}
+
+/* Nothing tells this from a callback that synchronizes by itself. */
+Test(provoking_graphs, syncs_that_meet_three_attempts_and_no_empty_capture_fail_the_recording) {
   bool is_native = false;
-  ASSERT_OK(record_with(meet_another_threads_sync_once, &is_native));
-  CHECK(is_native && callback_runs == 2);
+  spoiled_attempts = 3;
+  ASSERT_ERROR(CALLBACK, "", record_with(meet_another_threads_sync, &is_native));
+  CHECK_EQUAL(interop_last_error()->native_code, CUDA_ERROR_STREAM_CAPTURE_INVALIDATED);
+  CHECK_EQUAL(callback_runs, 3);
 }
 
 Test(provoking_graphs, a_thread_that_keeps_synchronizing_leaves_a_list) {
@@ -259,4 +273,32 @@ Test(provoking_graphs, a_thread_that_keeps_synchronizing_leaves_a_list) {
   fake->spoil_captures();
   ASSERT_OK(record_with(count_run, &is_native));
   CHECK(!is_native);
+  CHECK_EQUAL(fake->calls("cuStreamBeginCapture"), 3); /* two attempts, and the empty one */
+}
+
+Test(graphs, that_the_driver_fails_to_launch_spoil_what_they_write) {
+  require_double();
+  interop_queue *queue = test_queue();
+  interop_buffer *from = test_buffer(queue, COUNT, 1), *to = test_buffer(queue, COUNT, 0);
+  interop_graph *graph = NULL;
+  void *data = NULL;
+  ASSERT_OK(interop_queue_begin_recording(queue));
+  ASSERT_OK(interop_queue_copy(queue, to, 0, from, 0, SIZE));
+  ASSERT_OK(interop_queue_end_recording(queue, &graph));
+  for (int in_backlog = 0; in_backlog < 2; in_backlog++) {
+    struct gate *gate = in_backlog ? gate_close(queue, NULL) : NULL;
+    fake->fail_call("cuGraphLaunch", 1, CUDA_ERROR_UNKNOWN);
+    const interop_status submitted = interop_queue_replay(queue, graph);
+    if (gate) gate_open(gate);
+    ASSERT_ERROR(DRIVER, "cuGraphLaunch", submitted ? submitted : interop_queue_wait(queue));
+    ASSERT_OK(interop_queue_clear_error(queue));
+    ASSERT_ERROR(DRIVER, "spoiled", interop_buffer_map(to, INTEROP_READ, &data));
+    ASSERT_FILLED(queue, from, 1);
+    ASSERT_OK(interop_queue_replay(queue, graph));
+    ASSERT_FILLED(queue, to, 1);
+  }
+  interop_graph_release(graph);
+  interop_buffer_release(to);
+  interop_buffer_release(from);
+  interop_queue_release(queue);
 }

@@ -136,6 +136,14 @@ Test(green, a_stream_is_refused_in_a_context_that_is_not_the_primary_one) {
   interop_context_release(context);
 }
 
+static uint32_t count_marks(interop_queue *queue, interop_buffer *seen) {
+  uint32_t words[COUNT], used = 0;
+  ASSERT_OK(interop_queue_read(queue, seen, 0, SIZE, words));
+  ASSERT_OK(interop_queue_wait(queue));
+  for (size_t i = 0; i < COUNT; i++) used += words[i];
+  return used;
+}
+
 Test(green, launches_and_replays_stay_on_its_multiprocessors) {
   static const char source[] = "extern \"C\" __global__ void mark(unsigned *seen) {"
                                "  unsigned id; asm(\"mov.u32 %0, %%smid;\" : \"=r\"(id)); seen[id] = 1; }";
@@ -151,11 +159,10 @@ Test(green, launches_and_replays_stay_on_its_multiprocessors) {
   ASSERT_OK(interop_queue_launch(queue, mark, &range, 1, &arg));
   ASSERT_OK(interop_queue_end_recording(queue, &graph));
   ASSERT_OK(interop_queue_replay(queue, graph));
-  uint32_t words[COUNT], used = 0;
-  ASSERT_OK(interop_queue_read(queue, seen, 0, SIZE, words));
-  ASSERT_OK(interop_queue_wait(queue));
-  for (size_t i = 0; i < COUNT; i++) used += words[i];
-  CHECK_EQUAL(used, SHARE);
+  CHECK_EQUAL(count_marks(queue, seen), SHARE);
+  test_fill(outside, seen, 0);
+  ASSERT_OK(interop_queue_replay(outside, graph));
+  CHECK_EQUAL(count_marks(outside, seen), SHARE);
   interop_graph_release(graph);
   interop_buffer_release(seen);
   interop_kernel_release(mark);

@@ -328,3 +328,41 @@ Test(provoking_hand_overs, give_an_error_for_a_buffer_from_before_a_reset) {
   interop_queue_release(fresh);
   interop_queue_release(queue);
 }
+
+TEST_ON_BOTH(hand_overs, bring_no_contents_that_the_other_side_discards) {
+  struct other_side other;
+  interop_buffer *buffer = share(queue, IMPORTED, SIZE, &other);
+  fill_on_host(buffer, 2);
+  hand_over(queue, buffer, INTEROP_WRITE | INTEROP_DISCARD);
+  ASSERT_OTHER_SIDE_SEES(other, 0, 1);
+  stop_sharing(buffer, other);
+}
+
+TEST_ON_BOTH(hand_overs, of_a_view_bring_only_its_bytes) {
+  struct other_side other;
+  interop_buffer *buffer = share(queue, IMPORTED, 2 * SIZE, &other), *view = test_view(buffer, SIZE, SIZE);
+  fill_on_host(buffer, 2);
+  hand_over(queue, view, INTEROP_READ);
+  ASSERT_OTHER_SIDE_SEES(other, 0, 1);
+  ASSERT_OTHER_SIDE_SEES(other, SIZE, 2);
+  interop_buffer_release(view);
+  stop_sharing(buffer, other);
+}
+
+TEST_ON_BOTH(hand_overs, are_not_needed_before_the_last_release) {
+  interop_queue *away = test_queue_elsewhere();
+  for (enum origin origin = 0; origin < ORIGINS; origin++) {
+    for (uint32_t on_host = 0; on_host < 2; on_host++) {
+      struct other_side other;
+      interop_buffer *buffer = share(queue, origin, SIZE, &other);
+      if (on_host)
+        fill_on_host(buffer, 2);
+      else
+        test_fill(away, buffer, 2);
+      interop_buffer_release(buffer);
+      ASSERT_OTHER_SIDE_SEES(other, 0, 2);
+      other_side_close(other);
+    }
+  }
+  interop_queue_release(away);
+}

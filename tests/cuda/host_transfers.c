@@ -1,4 +1,5 @@
 /* Transfers whose two sides are both in host memory, or whose host side is partly registered. */
+#include "probe.h"
 #include "suite.h"
 
 #include <stdlib.h>
@@ -137,4 +138,51 @@ Test(host_transfers, for_a_map_wait_for_a_queues_later_work_only_the_first_time)
   interop_buffer_release(other);
   interop_buffer_release(mapped);
   interop_queue_release(queue);
+}
+
+enum transfer { WRITE, READ, COPY, BOX };
+
+static interop_status submit_transfer(interop_queue *queue, enum transfer transfer, interop_buffer *buffer, size_t size,
+                                      void *host) {
+  const size_t half = interop_buffer_get_size(buffer) / 2;
+  switch (transfer) {
+  case WRITE: return interop_queue_write(queue, buffer, 0, size, host);
+  case READ: return interop_queue_read(queue, buffer, 0, size, host);
+  case COPY: return interop_queue_copy(queue, buffer, 0, buffer, half, size);
+  default:
+    return interop_queue_copy_box(queue, buffer, &(interop_box){0}, buffer, &(interop_box){.offset = half},
+                                  (size_t[]){size, 1, 1});
+  }
+}
+
+/* Only the double is sure to keep the queue's thread in each of those calls. */
+Test(host_transfers, on_a_busy_stream_use_the_backlog_exactly_if_they_would_block) {
+  enum { SMALL = 64 << 10, PINNED = INTEROP_BUFFER_PINNED_HOST };
+  static const struct {
+    enum transfer transfer;
+    uint32_t flags;
+    size_t size;
+    bool is_host_pinned, blocks;
+  } cases[] = {{WRITE, 0, SMALL, false, false},    {WRITE, 0, SMALL + 1, false, true}, {READ, 0, 1, false, true},
+               {WRITE, 0, SMALL + 1, true, false}, {READ, 0, SMALL + 1, true, false},  {WRITE, PINNED, 1, true, true},
+               {READ, PINNED, 1, true, true},      {COPY, PINNED, 1, false, true},     {BOX, PINNED, 1, false, true},
+               {COPY, 0, SMALL + 1, false, false}};
+  static char pageable[SMALL + 1];
+  void *pinned = NULL;
+  require_double();
+  enter_primary();
+  CU(cuMemHostAlloc(&pinned, sizeof pageable, 0));
+  interop_queue *queue = test_queue();
+  for (size_t i = 0; i < COUNT_OF(cases); i++) {
+    interop_buffer *buffer = buffer_of_kind(queue, SMALL, cases[i].flags, 0);
+    struct hold *hold = hold_queue(queue);
+    ASSERT_OK(
+        submit_transfer(queue, cases[i].transfer, buffer, cases[i].size, cases[i].is_host_pinned ? pinned : pageable));
+    cr_expect_eq(runs_at_once(queue, NULL, 0), !cases[i].blocks, "case %zu", i);
+    let_go(hold);
+    ASSERT_OK(interop_queue_wait(queue));
+    interop_buffer_release(buffer);
+  }
+  interop_queue_release(queue);
+  CU(cuMemFreeHost(pinned));
 }

@@ -394,3 +394,20 @@ TEST_ON_BOTH(imports, refuse_a_size_beyond_the_allocation) {
   ASSERT_REFUSES(allocation_size, 2 * memory.allocation_size);
   CHECK_EQUAL(close(memory.descriptor), 0);
 }
+
+Test(imports, that_are_not_aligned_are_refused_by_an_opencl_kernel_and_load_no_vulkan) {
+  interop_queue *queue = opencl_twin_queue();
+  interop_kernel *add = test_kernel(interop_queue_get_context(queue), "add");
+  interop_external_memory memory;
+  other_side_close(other_side_allocate(2 * SIZE, 1, &memory));
+  memory.offset = sizeof(uint32_t);
+  memory.size = SIZE;
+  interop_buffer *buffer = import_words(queue, &memory);
+  ASSERT_ERROR(INVALID_ARGUMENT, "align", test_launch(queue, add, buffer, 1));
+  ASSERT_FILLED(queue, buffer, 1);
+  if (fake) CHECK(!dlopen("libvulkan.so.1", RTLD_NOW | RTLD_NOLOAD));
+  close(memory.descriptor);
+  interop_buffer_release(buffer);
+  interop_kernel_release(add);
+  interop_queue_release(queue);
+}

@@ -76,12 +76,6 @@ enum { STEPS = 64, ITEMS = 1 << 16 };
   "}\n"
 static const char steps[] = STEP("plain", "") STEP("restricted", "restrict");
 
-static int enqueue_nothing(interop_queue *queue, void *closure) {
-  (void)queue;
-  (void)closure;
-  return 0;
-}
-
 /* Returns the edges that start a kernel early. A native command makes the graph a capture. */
 static size_t replay_steps(const char *name, bool is_captured) {
   if (fake) cr_skip_test("needs a GPU: the double runs one kernel at a time");
@@ -96,7 +90,7 @@ static size_t replay_steps(const char *name, bool is_captured) {
                                 interop_arg_buffer(sides[i % 2], INTEROP_READ)};
     ASSERT_OK(interop_queue_launch(queue, step, &(interop_range){.dimensions = 1, .global = {ITEMS}}, 2, args));
   }
-  if (is_captured) run_native(queue, enqueue_nothing, sides[0]);
+  if (is_captured) run_native(queue, do_nothing, sides[0]);
   ASSERT_OK(interop_queue_end_recording(queue, &graph));
   for (uint32_t replay = 1; replay <= 50; replay++) {
     ASSERT_OK(interop_queue_replay(queue, graph));
@@ -247,7 +241,7 @@ Test(overlap, in_a_recording_by_buffers_is_for_launches_that_follow_only_launche
   for (int is_captured = 0; is_captured <= 1; is_captured++) {
     interop_graph *graph = NULL;
     ASSERT_OK(interop_queue_begin_recording_with(own.queue, INTEROP_RECORD_BY_BUFFERS));
-    if (is_captured) run_native(own.queue, enqueue_nothing, own.y);
+    if (is_captured) run_native(own.queue, do_nothing, own.y);
     test_fill(own.queue, left, 1);
     ASSERT_OK(test_launch(own.queue, own.add, right, 0));
     test_fill(own.queue, right, 0);

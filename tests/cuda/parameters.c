@@ -42,8 +42,26 @@ Test(provoking_parameters, a_local_argument_without_a_parameter_shifts_no_other)
                                kernel_from(INTEROP_FORMAT_NATIVE, set_ptx, sizeof set_ptx, "set")};
   for (size_t i = 0; i < COUNT_OF(kernels); i++) {
     for (size_t position = 0; position < 3; position++) ASSERT_OK(set_with_local(kernels[i], position));
+    interop_queue *queue = test_queue();
+    ASSERT_ERROR(INVALID_ARGUMENT, "takes 2", interop_queue_launch(queue, kernels[i], &one_group, 0, NULL));
+    interop_queue_release(queue);
     interop_kernel_release(kernels[i]);
   }
+}
+
+Test(parameters, a_value_of_a_pointers_size_may_stand_for_a_buffer) {
+  CUstream stream = (enter_primary(), new_stream());
+  const CUdeviceptr address = new_words(stream, 0);
+  const uint32_t value = 42;
+  interop_queue *queue = borrow_stream(stream);
+  interop_kernel *kernel = kernel_from(INTEROP_FORMAT_CUDA_C, SET_SOURCE, sizeof SET_SOURCE, "set");
+  const interop_arg args[] = {interop_arg_value(&address, sizeof address), interop_arg_value(&value, sizeof value)};
+  ASSERT_OK(interop_queue_launch(queue, kernel, &one_group, COUNT_OF(args), args));
+  ASSERT_RAW_FILLED(stream, address, value);
+  interop_kernel_release(kernel);
+  interop_queue_release(queue);
+  CU(cuMemFree(address));
+  CU(cuStreamDestroy(stream));
 }
 
 Test(parameters, a_portable_kernel_gets_its_local_parameter) {

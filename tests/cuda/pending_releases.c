@@ -129,6 +129,62 @@ Test(pending_releases, any_allocation_reclaims_the_memory_of_a_graph_that_was_re
   interop_queue_release(queue);
 }
 
+/* The driver takes memory of its own in `call`, and has none the first time. */
+static void check_driver_gets_room(const char *call, void (*act)(interop_queue *queue, interop_buffer *ones)) {
+  require_double();
+  setenv("INTEROP_DISABLE", "pools", 1);
+  interop_queue *releaser = test_queue(), *queue = test_queue();
+  interop_buffer *ones = test_buffer(queue, COUNT, 1);
+  gate_open(release_large_buffer(releaser, NULL));
+  interop_event *released = poll_until_idle(releaser);
+  CHECK_EQUAL(fake->calls("cuMemFree"), 0);
+  fake->fail_call(call, 1, CUDA_ERROR_OUT_OF_MEMORY);
+  act(queue, ones);
+  CHECK(fake->failed_call());
+  interop_event_release(released);
+  interop_buffer_release(ones);
+  interop_queue_release(queue);
+  interop_queue_release(releaser);
+}
+
+/* Each of these looks before its own releases and waits, which would free that memory too. */
+static void build_program(interop_queue *queue, interop_buffer *ones) {
+  (void)ones;
+  interop_program *program = test_program(interop_queue_get_context(queue));
+  CHECK_EQUAL(fake->calls("cuMemFree"), 1);
+  interop_program_release(program);
+}
+
+static void fill_from_backlog(interop_queue *queue, interop_buffer *ones) {
+  struct gate *gate = gate_close(queue, NULL);
+  test_fill(queue, ones, 2);
+  gate_open(gate);
+  ASSERT_OK(interop_queue_flush(queue));
+  CHECK_EQUAL(fake->calls("cuMemFree"), 1);
+  ASSERT_FILLED(queue, ones, 2);
+}
+
+static void move_to_host(interop_queue *queue, interop_buffer *ones) {
+  (void)queue;
+  void *data = NULL;
+  ASSERT_OK(interop_buffer_map(ones, INTEROP_READ, &data));
+  CHECK_EQUAL(fake->calls("cuMemFree"), 1);
+  ASSERT_WORDS(data, COUNT, 1);
+  ASSERT_OK(interop_buffer_unmap(ones, data));
+}
+
+Test(pending_releases, a_build_that_runs_out_reclaims_too) {
+  check_driver_gets_room("cuModuleLoadDataEx", build_program);
+}
+
+Test(pending_releases, a_command_that_runs_out_in_a_backlog_reclaims_too) {
+  check_driver_gets_room("cuMemsetD32Async", fill_from_backlog);
+}
+
+Test(pending_releases, a_migration_that_runs_out_reclaims_too) {
+  check_driver_gets_room("cuMemcpyAsync", move_to_host);
+}
+
 Test(pending_releases, a_submission_that_runs_out_of_memory_fails_without_waiting_and_works_later) {
   require_double();
   interop_queue *queue = test_queue();
@@ -222,7 +278,7 @@ static void launch_wrapped(CUstream stream, interop_kernel *kernel, CUdeviceptr 
 }
 
 Test(pending_releases, a_kernel_that_many_wrappers_launch_costs_no_event_and_still_outlives_its_work) {
-  enum { LAUNCHES = 100 };
+  enum { FOLLOWED = 64, LAUNCHES = FOLLOWED + 10 };
   if (fake) fake->let_unloading_wait();
   enter_primary();
   CUstream stream = new_stream();
@@ -231,9 +287,10 @@ Test(pending_releases, a_kernel_that_many_wrappers_launch_costs_no_event_and_sti
   interop_kernel *kernel = NULL;
   ASSERT_OK(interop_kernel_create(program, "slow_add", &kernel));
   interop_program_release(program);
-  for (int i = 0; i < LAUNCHES - 10; i++) launch_wrapped(stream, kernel, words);
+  for (int i = 0; i < FOLLOWED; i++) launch_wrapped(stream, kernel, words);
   const size_t records = fake ? fake->calls("cuEventRecord") : 0;
-  for (int i = 0; i < 10; i++) launch_wrapped(stream, kernel, words);
+  if (fake) CHECK_EQUAL(records, FOLLOWED);
+  for (int i = FOLLOWED; i < LAUNCHES; i++) launch_wrapped(stream, kernel, words);
   if (fake) CHECK_EQUAL(fake->calls("cuEventRecord"), records);
   const size_t modules = fake ? fake->live(CUDA_DOUBLE_MODULE) : 0;
   struct hold *hold = hold_stream(stream);

@@ -148,6 +148,46 @@ Test(programs, a_wrapped_module_has_no_binary_to_give) {
   interop_program_release(program);
 }
 
+Test(provoking_programs, a_fatbin_or_a_wrapped_module_asks_for_a_mangled_name) {
+  compile_images();
+  if (!fatbin.size) cr_skip_test("needs nvcc when the tests are configured");
+  CUmodule module = NULL;
+  interop_program *programs[2] = {0};
+  interop_kernel *kernel = NULL;
+  enter_primary();
+  CU(cuModuleLoadData(&module, cubin.bytes));
+  ASSERT_OK(interop_cuda_program_make_from_native(NULL, test_device(), module, INTEROP_TRANSFER, &programs[0]));
+  ASSERT_OK(
+      interop_program_create(test_context(), INTEROP_FORMAT_NATIVE, fatbin.bytes, fatbin.size, NULL, &programs[1]));
+  for (size_t i = 0; i < COUNT_OF(programs); i++) {
+    ASSERT_ERROR(INVALID_ARGUMENT, "mangled name", interop_kernel_create(programs[i], "ns::add", &kernel));
+    interop_program_release(programs[i]);
+  }
+}
+
+Test(programs, before_cuda_12_4_a_cubin_tells_only_the_count_of_parameters_and_a_fatbin_nothing) {
+  require_double();
+  fake->hide_symbol("cuFuncGetParamInfo");
+  compile_images();
+  interop_queue *queue = test_queue();
+  interop_buffer *buffer = test_buffer(queue, COUNT, 0);
+  const uint64_t wide = 1;
+  const interop_arg x = interop_arg_buffer(buffer, INTEROP_READ_WRITE), value = interop_arg_value(&wide, sizeof wide);
+  const interop_range range = {1, {COUNT}, {COUNT}};
+  interop_kernel *counted = kernel_from(INTEROP_FORMAT_NATIVE, cubin.bytes, cubin.size, "add");
+  interop_kernel *unknown = kernel_from(INTEROP_FORMAT_NATIVE, fatbin.bytes, fatbin.size, "add");
+  ASSERT_ERROR(INVALID_ARGUMENT, "takes 2", interop_queue_launch(queue, counted, &range, 1, &x));
+  ASSERT_OK(interop_queue_launch(queue, counted, &range, 2, (interop_arg[]){x, value})); /* of the wrong size */
+  ASSERT_ERROR(UNSUPPORTED, "put local arguments last",
+               interop_queue_launch(queue, unknown, &range, 3, (interop_arg[]){x, interop_arg_local(4), value}));
+  ASSERT_OK(interop_queue_launch(queue, unknown, &range, 3, (interop_arg[]){x, value, interop_arg_local(4)}));
+  ASSERT_FILLED(queue, buffer, 2);
+  interop_kernel_release(unknown);
+  interop_kernel_release(counted);
+  interop_buffer_release(buffer);
+  interop_queue_release(queue);
+}
+
 Test(programs, get_more_dynamic_shared_memory_than_cudas_default_limit) {
   static const char source[] = "extern \"C\" __global__ void far(unsigned *x, unsigned last) {"
                                "  extern __shared__ unsigned tile[];"

@@ -172,6 +172,7 @@ static void check_old_objects(interop_context *context) {
   enter_primary();
   check_with_new_ones(&old);
   release_objects(&old);
+  ASSERT_WORDS(old.array, COUNT, 0);
   run_a_job();
 }
 

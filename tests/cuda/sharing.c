@@ -91,6 +91,31 @@ Test(sharing, an_adopted_pointer_gets_opencls_writes_back_on_release) {
   close_both();
 }
 
+/* Only the migration uses the shared memory on OpenCL's side here, and no command. */
+static void check_refusal_fails_the_reader(const char *function) {
+  require_double();
+  const char *layers = getenv("INTEROP_TEST_STACKED_LAYERS");
+  if (!layers) cr_skip_test("needs the layer that refuses hand-overs");
+  setenv("OPENCL_LAYERS", layers, 1);
+  setenv("QUIRKS_ACT_AS", "hand_over", 1);
+  setenv("QUIRKS_REFUSE_FUNCTION", function, 1);
+  open_both();
+  uint32_t words[COUNT];
+  interop_buffer *buffer = test_buffer(queues[OPENCL], COUNT, 1);
+  ASSERT_OK(interop_queue_read(queues[CUDA], buffer, 0, SIZE, words));
+  ASSERT_ERROR(DRIVER, function, interop_queue_wait(queues[CUDA]));
+  interop_buffer_release(buffer);
+  close_both();
+}
+
+Test(sharing, a_refused_acquisition_in_a_migration_fails_the_reader) {
+  check_refusal_fails_the_reader("clEnqueueAcquireExternalMemObjectsKHR");
+}
+
+Test(sharing, a_refused_release_in_a_migration_fails_the_reader) {
+  check_refusal_fails_the_reader("clEnqueueReleaseExternalMemObjectsKHR");
+}
+
 static void every_round_trip(void) {
   for (int home = CUDA; home <= OPENCL; home++) {
     round_trip(home, COUNT, 0);

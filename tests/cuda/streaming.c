@@ -177,3 +177,139 @@ Test(streaming, a_recording_does_not_wait_for_room) {
   let_go(hold);
   close_device();
 }
+
+Test(streaming, a_released_window_is_freed_with_no_wait_by_a_thread_that_ends_with_it) {
+  open_small_device();
+  interop_buffer *region = test_region(array, 0, SIZE);
+  ASSERT_FILLED(queues[0], region, 0);
+  test_fill(queues[0], region, 1);
+  struct hold *hold = hold_queue(queues[0]);
+  test_fill(queues[0], region, 2);
+  const size_t threads = count_threads(), frees = fake->calls("cuMemFreeAsync");
+  interop_buffer_release(region);
+  CHECK_EQUAL(fake->calls("cuMemFreeAsync"), frees);
+  let_go(hold);
+  while (fake->calls("cuMemFreeAsync") == frees) usleep(100);
+  ASSERT_WORDS(words, COUNT, 2);
+  while (count_threads() >= threads) usleep(100);
+  close_device();
+}
+
+static atomic_int turns;
+
+static int take_turn(interop_queue *queue, void *turn) {
+  (void)queue;
+  *(int *)turn = ++turns;
+  return 0;
+}
+
+static void declare_region(interop_queue *queue, size_t offset, size_t size, interop_callback callback) {
+  interop_buffer *region = test_region(array, offset, size);
+  const interop_arg arg = interop_arg_buffer(region, INTEROP_WRITE | INTEROP_DISCARD);
+  ASSERT_OK(interop_queue_native_command(queue, &callback, 1, &arg));
+  interop_buffer_release(region);
+}
+
+/* Leaves a released window of `size` bytes behind the hold that it returns. */
+static struct hold *occupy(interop_queue *queue, size_t size) {
+  interop_buffer *region = test_region(array, 0, size);
+  test_fill(queue, region, 1);
+  struct hold *hold = hold_queue(queue);
+  test_fill(queue, region, 1);
+  interop_buffer_release(region);
+  return hold;
+}
+
+/* The later command comes first to wait, and the earlier one joins the line when its gate opens. */
+Test(streaming, commands_that_wait_get_memory_in_the_order_of_submission) {
+  enum { MOST = MEMORY / 4 * 3 };
+  int earlier = 0, later = 0;
+  open_small_device();
+  struct hold *hold = occupy(queues[0], MOST);
+  struct gate *gate = gate_close(queues[1], NULL);
+  size_t tries = fake->calls("cuMemPoolTrimTo");
+  declare_region(queues[1], MOST, MOST, (interop_callback){.run = take_turn, .closure = &earlier});
+  declare_region(queues[2], 2 * MOST, MOST, (interop_callback){.run = take_turn, .closure = &later});
+  while (fake->calls("cuMemPoolTrimTo") == tries) usleep(100);
+  tries = fake->calls("cuMemPoolTrimTo");
+  gate_open(gate);
+  while (fake->calls("cuMemPoolTrimTo") == tries) usleep(100);
+  let_go(hold);
+  for (size_t i = 0; i < COUNT_OF(queues); i++) ASSERT_OK(interop_queue_wait(queues[i]));
+  CHECK(earlier == 1 && later == 2);
+  close_device();
+}
+
+Test(streaming, a_command_waits_for_its_own_queue_to_free_a_released_buffer) {
+  enum { MOST = MEMORY / 4 * 3 };
+  atomic_int deleted = 0;
+  open_small_device();
+  interop_buffer *scratch = test_buffer(queues[0], MOST / sizeof *words, 0);
+  ASSERT_OK(interop_buffer_add_deleter(scratch, count_call, &deleted));
+  struct hold *hold = hold_queue(queues[0]);
+  test_fill(queues[0], scratch, 1);
+  interop_buffer_release(scratch);
+  const size_t tries = fake->calls("cuMemPoolTrimTo");
+  add_to_region(queues[0], 0, MOST, 2);
+  while (fake->calls("cuMemPoolTrimTo") == tries) usleep(100);
+  let_go(hold);
+  ASSERT_OK(interop_queue_wait(queues[0]));
+  ASSERT_WORDS(words, MOST / sizeof *words, 2);
+  CHECK_EQUAL(deleted, 1);
+  close_device();
+}
+
+Test(streaming, a_new_buffer_takes_the_room_that_an_earlier_command_needs) {
+  enum { MOST = MEMORY / 4 * 3 };
+  open_small_device();
+  struct gate *gate = gate_close(queues[0], NULL);
+  add_to_region(queues[0], 0, MOST, 1);
+  interop_buffer *scratch = test_buffer(queues[1], MOST / sizeof *words, 0);
+  gate_open(gate);
+  ASSERT_ERROR(OUT_OF_MEMORY, "no room for a region", interop_queue_wait(queues[0]));
+  interop_buffer_release(scratch);
+  close_device();
+}
+
+/* The consumer is held on the device, so its commands have all that they need. Gives how far the producer gets. */
+static int run_ahead_of_consumer(size_t chunk, int steps, int expected) {
+  atomic_int produced = 0, consumed = 0;
+  open_small_device();
+  struct hold *hold = hold_queue(queues[1]);
+  for (int i = 0; i < steps; i++) {
+    interop_buffer *region = test_region(array, (size_t)i * chunk, chunk);
+    const interop_arg writes = interop_arg_buffer(region, INTEROP_WRITE | INTEROP_DISCARD);
+    const interop_arg reads = interop_arg_buffer(region, INTEROP_READ);
+    ASSERT_OK(
+        interop_queue_native_command(queues[0], &(interop_callback){count_issued, &produced, 0, NULL}, 1, &writes));
+    ASSERT_OK(
+        interop_queue_native_command(queues[1], &(interop_callback){count_issued, &consumed, 0, NULL}, 1, &reads));
+    interop_buffer_release(region);
+  }
+  while (produced < expected) usleep(100);
+  if (expected < steps) usleep(30000); /* for the producer to take all that it will */
+  const int ahead = produced;
+  let_go(hold);
+  for (size_t i = 0; i < 2; i++) ASSERT_OK(interop_queue_wait(queues[i]));
+  CHECK(produced == steps && consumed == steps);
+  close_device();
+  return ahead;
+}
+
+Test(streaming, a_producer_stops_four_commands_ahead) { CHECK_EQUAL(run_ahead_of_consumer(MEMORY / 8, 8, 4), 4); }
+
+Test(streaming, a_producer_of_small_windows_stops_at_a_quarter_of_the_device) {
+  CHECK_EQUAL(run_ahead_of_consumer(MEMORY / 32, 16, 32 / 4 + 1), 32 / 4 + 1);
+}
+
+Test(streaming, regions_that_overlap_in_a_command_are_refused_as_one) {
+  enum { MOST = MEMORY / 4 * 3 };
+  open_small_device();
+  interop_buffer *first = test_region(array, 0, MOST), *second = test_region(array, MEMORY / 2, MOST);
+  const interop_arg uses[] = {interop_arg_buffer(first, INTEROP_WRITE), interop_arg_buffer(second, INTEROP_READ)};
+  ASSERT_ERROR(OUT_OF_MEMORY, "a region of 1310720 bytes",
+               interop_queue_native_command(queues[0], &(interop_callback){count_issued, &turns, 0, NULL}, 2, uses));
+  interop_buffer_release(first);
+  interop_buffer_release(second);
+  close_device();
+}

@@ -139,7 +139,7 @@ Test(streams, pageable_transfers_block_no_submitter_until_the_stream_is_lent_and
 
 static size_t calls_but_for_context_checks(void) { return fake->calls(NULL) - fake->calls("cuCtxGetCurrent"); }
 
-static int do_nothing(interop_queue *queue, void *buffer) { return !address_of(buffer, queue, INTEROP_WRITE); }
+static int ask_for_address(interop_queue *queue, void *buffer) { return !address_of(buffer, queue, INTEROP_WRITE); }
 
 Test(streams, work_on_one_queue_makes_no_extra_driver_call_and_one_event_is_one_untimed_record) {
   require_double();
@@ -152,7 +152,7 @@ Test(streams, work_on_one_queue_makes_no_extra_driver_call_and_one_event_is_one_
   for (int i = 0; i < LAUNCHES; i++) ASSERT_OK(test_launch(queue, add, buffer, 1));
   test_fill(queue, copy, 0);
   ASSERT_OK(interop_queue_copy(queue, copy, 0, buffer, 0, sizeof(uint32_t)));
-  run_native(queue, do_nothing, buffer);
+  run_native(queue, ask_for_address, buffer);
   CHECK_EQUAL(calls_but_for_context_checks() - before, LAUNCHES + 2);
 
   interop_event *event = test_event(queue);
@@ -223,4 +223,52 @@ Test(streams, a_buffer_that_has_changed_queues_once_does_not_wait_for_later_work
   interop_buffer_release(handed);
   interop_queue_release(consumer);
   interop_queue_release(producer);
+}
+
+Test(streams, a_buffers_first_change_of_queue_waits_for_later_work_and_its_next_64_uses_get_events) {
+  interop_queue *first = test_queue(), *second = test_queue();
+  interop_buffer *buffer = test_buffer(first, COUNT, 1);
+  struct hold *hold = NULL;
+  ASSERT_OK(
+      interop_queue_native_command(first, &(interop_callback){.run = hold_from_inside, .closure = &hold}, 0, NULL));
+  if (fake) CHECK_EQUAL(fake->calls("cuEventRecord"), 0);
+  test_fill(second, buffer, 2);
+  if (fake) CHECK_EQUAL(fake->calls("cuEventRecord"), 2); /* the late one, and that of the first of the 64 */
+  for (int use = 2; use <= 100; use++) test_fill(second, buffer, 2);
+  if (fake) CHECK_EQUAL(fake->calls("cuEventRecord"), 1 + 64);
+  interop_event *event = test_event(second);
+  CHECK(!has_finished(event));
+  let_go(hold);
+  ASSERT_FILLED(second, buffer, 2);
+
+  for (int use = 0; fake && use < 200; use++) {
+    const size_t before = fake->calls("cuEventRecord");
+    test_fill(use % 2 ? second : first, buffer, 3);
+    CHECK(fake->calls("cuEventRecord") > before);
+  }
+  interop_event_release(event);
+  interop_buffer_release(buffer);
+  interop_queue_release(first);
+  interop_queue_release(second);
+}
+
+Test(streams, a_flush_with_no_backlog_calls_no_driver_and_a_release_records_only_for_what_depends_on_it) {
+  require_double();
+  enter_primary();
+  CUstream stream = new_stream();
+  const CUdeviceptr address = new_words(stream, 0);
+  for (size_t outlives_queue = 0; outlives_queue < 2; outlives_queue++) {
+    interop_queue *queue = borrow_stream(stream);
+    interop_buffer *buffer = wrap_words(queue, address, INTEROP_BORROW);
+    struct hold *hold = hold_stream(stream);
+    test_fill(queue, buffer, 1);
+    const size_t before = fake->calls(NULL);
+    ASSERT_OK(interop_queue_flush(queue));
+    CHECK(stream_of(queue) == stream && fake->calls(NULL) == before);
+    if (!outlives_queue) interop_buffer_release(buffer);
+    interop_queue_release(queue);
+    CHECK_EQUAL(fake->calls("cuEventRecord"), outlives_queue);
+    let_go(hold);
+    if (outlives_queue) interop_buffer_release(buffer);
+  }
 }

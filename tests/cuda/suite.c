@@ -133,7 +133,7 @@ static void wait_for_release(void *argument) {
 }
 
 struct hold *hold_stream(CUstream stream) {
-  static struct hold holds[8];
+  static struct hold holds[16];
   static size_t used;
   CUcontext context = NULL;
   CHECK(used < COUNT_OF(holds));

@@ -112,6 +112,13 @@ Test(two_gpus, handles_of_one_are_refused_on_the_other) {
   ASSERT_ERROR(CONTEXT_MISMATCH, "", test_launch(second, add, buffer, 1));
   ASSERT_OK(test_launch(first, add, buffer, 2));
   ASSERT_FILLED(second, buffer, 2);
+
+  interop_graph *graph = NULL;
+  ASSERT_OK(interop_queue_begin_recording(first));
+  test_fill(first, buffer, 3);
+  ASSERT_OK(interop_queue_end_recording(first, &graph));
+  ASSERT_ERROR(CONTEXT_MISMATCH, "device", interop_queue_replay(second, graph));
+  interop_graph_release(graph);
   interop_kernel_release(add);
   interop_program_release(program);
   interop_buffer_release(buffer);

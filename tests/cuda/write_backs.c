@@ -1,5 +1,5 @@
 /* A release has no status, so a write-back that the driver refuses must show elsewhere. */
-#include "suite.h"
+#include "other_side.h"
 
 #include <string.h>
 
@@ -101,4 +101,35 @@ Test(write_backs, of_a_buffer_that_had_failed_fail_nothing) {
   refuse_copies(0);
   ASSERT_OK(interop_queue_wait(queue));
   interop_queue_release(queue);
+}
+
+Test(write_backs, of_a_region_get_a_second_try_too) {
+  require_double();
+  interop_queue *queue = test_queue();
+  interop_buffer *whole = NULL;
+  ASSERT_OK(interop_buffer_make_from_host(words, COUNT, sizeof *words, INTEROP_READ_WRITE, &whole));
+  interop_buffer *region = test_region(whole, 0, SIZE / 2);
+  test_fill(queue, region, 7);
+  ASSERT_OK(interop_queue_wait(queue));
+  refuse_copies(1);
+  interop_buffer_release(region);
+  ASSERT_OK(interop_queue_wait(queue));
+  CHECK(fake->failed_call());
+  ASSERT_WORDS(words, COUNT / 2, 7);
+  interop_buffer_release(whole);
+  interop_queue_release(queue);
+}
+
+TEST_ON_BOTH(write_backs, reach_exported_and_imported_memory_before_the_release_returns) {
+  interop_queue *away = test_queue_elsewhere();
+  for (enum origin origin = 0; origin < ORIGINS; origin++) {
+    struct other_side other;
+    interop_buffer *buffer = share(queue, origin, SIZE, &other);
+    test_fill(away, buffer, 5);
+    interop_buffer_release(buffer);
+    ASSERT_OTHER_SIDE_SEES(other, 0, 5);
+    ASSERT_OK(interop_queue_wait(away));
+    other_side_close(other);
+  }
+  interop_queue_release(away);
 }

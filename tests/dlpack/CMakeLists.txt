@@ -10,6 +10,11 @@ if(INTEROP_HAS_OPENCL)
 endif()
 interop_add_test(dlpack dlpack EACH_DEVICE LABELS sanitize)
 add_dependencies(dlpack each_device)
+# Only beside a second platform does a device's number within its platform differ from its selector's.
+if(INTEROP_HAS_OPENCL AND TWO_OPENCL_PLATFORMS)
+  interop_add_test(dlpack_second_platform dlpack ARGS --filter protocol/*within_its_platform
+                   ENVIRONMENT ${TWO_OPENCL_PLATFORMS} INTEROP_DEVICE=opencl:1)
+endif()
 if(TARGET cuda_double)
   target_sources(dlpack PRIVATE per_call.c)
   target_link_libraries(dlpack PRIVATE cuda_double_controls)

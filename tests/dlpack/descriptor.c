@@ -12,6 +12,8 @@ Test(descriptor, spans_reach_from_the_lowest_element_through_the_highest) {
   } cases[] = {
       {word_layout(0, NULL, NULL), 4, 0},
       {word_layout(3, NUMBERS(2, 3, 4), NULL), 96, 0},
+      {word_layout(2, NUMBERS(3, 4), NULL), 48, 0},
+      {word_layout(2, NUMBERS(3, 0), NUMBERS(7, -2)), 0, 0},
       {word_layout(2, NUMBERS(3, 4), NUMBERS(1, 3)), 48, 0},
       {word_layout(2, NUMBERS(3, 4), NUMBERS(10, 2)), 108, 0},
       {word_layout(1, NUMBERS(5), NUMBERS(-2)), 36, 32},
@@ -167,6 +169,27 @@ Test(descriptor, flags_say_how_small_elements_are_stored) {
     ASSERT_OK(producer_import(producer, VERSIONED, NULL, &buffer));
     CHECK(interop_buffer_get_size(buffer) == cases[i].size && interop_buffer_get_element_size(buffer) == 1);
     interop_buffer_release(buffer);
+  }
+  producer_free(producer);
+}
+
+Test(descriptor, takes_64_dimensions_any_dtype_code_and_any_number_for_the_host) {
+  int64_t shape[INTEROP_MAX_TENSOR_DIMENSIONS];
+  for (size_t i = 0; i < COUNT_OF(shape); i++) shape[i] = i < 3 ? 2 : 1;
+  const interop_dlpack_layout layout = {200, 16, 3, 64, shape, NULL};
+  struct producer *producer = producer_create(NULL);
+  producer->tensor = (DLTensor){producer->memory, {kDLCPU, 99}, 64, {200, 16, 3}, shape, NULL, 0};
+  FOR_EACH_FORM(form) {
+    interop_buffer *buffer = NULL;
+    struct consumer consumer = {.form = form};
+    ASSERT_OK(producer_import(producer, form, NULL, &buffer));
+    CHECK(interop_buffer_get_element_size(buffer) == 6 && interop_buffer_get_size(buffer) == 48);
+    ASSERT_OK(consumer_export(&consumer, buffer, NULL, INTEROP_READ_WRITE, layout));
+    CHECK(consumer_tensor(&consumer)->dtype.code == 200 && consumer_tensor(&consumer)->ndim == 64);
+    consumer_delete(&consumer);
+    producer->deletions = 0;
+    interop_buffer_release(buffer);
+    CHECK_EQUAL(producer->deletions, 1);
   }
   producer_free(producer);
 }

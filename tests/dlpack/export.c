@@ -204,12 +204,35 @@ Test(export, every_kind_of_memory_has_its_device_type_and_comes_back_as_the_same
                    interop_buffer_from_dlpack_legacy(queue, consumer.legacy, &again));
     }
     device->device_type = type;
+    if (type == kDLCUDAHost || type == kDLCUDAManaged) device->device_id = 99;
 
     ASSERT_OK(interop_buffer_from_dlpack_legacy(queue, consumer.legacy, &again));
     ASSERT_FILLED(queue, again, 1);
     test_fill(queue, again, 2);
     ASSERT_FILLED(queue, original, 2);
+
+    test_fill(queue, original, 3);
+    const struct consumer on_host = export(VERSIONED, original, NULL, word_layout(1, NUMBERS(16), NULL));
+    CHECK_EQUAL(consumer_tensor(&on_host)->device.device_type, kDLCPU);
+    ASSERT_WORDS(consumer_tensor(&on_host)->data, 16, 3);
+    consumer_delete(&on_host);
     interop_buffer_release(original);
     interop_buffer_release(again);
   }
+}
+
+Test(export, of_a_region_away_from_home_stays_where_it_is_when_the_whole_arrives) {
+  interop_queue *elsewhere = test_queue_elsewhere();
+  interop_buffer *region = test_region(buffer, 64 * WORD, 16 * WORD);
+  const struct consumer consumer = export(VERSIONED, region, elsewhere, word_layout(1, NUMBERS(16), NULL));
+  test_fill(elsewhere, buffer, 5);
+  test_fill(elsewhere, region, 6);
+  ASSERT_OK(interop_queue_wait(elsewhere));
+  interop_buffer_release(region);
+  uint32_t words[16];
+  raw()->read(raw_queue_of(elsewhere), span_of(&consumer), sizeof words, words);
+  ASSERT_WORDS(words, 16, 6);
+  consumer_delete(&consumer);
+  ASSERT_OK(interop_queue_wait(elsewhere));
+  interop_queue_release(elsewhere);
 }

@@ -140,11 +140,26 @@ Test(import, a_tensor_aligned_to_four_bytes_is_used_where_it_lies) {
     struct raw_span span;
     ASSERT_OK(raw()->buffer_get_native(buffer, queue, INTEROP_READ, &span));
     CHECK((uintptr_t)span.handle + span.offset == (uintptr_t)producer->memory + WORD);
+    if (form == LEGACY && interop_device_get_info(test_device())->view_alignment > WORD) {
+      interop_kernel *add = test_kernel(test_context(), "add");
+      ASSERT_ERROR(INVALID_ARGUMENT, "align", test_launch(queue, add, buffer, 1));
+      interop_kernel_release(add);
+    }
     test_fill(queue, buffer, 99);
     CHECK(producer_word(producer, 0) == 0 && producer_word(producer, 1) == 99 && producer_word(producer, 9) == 9);
     interop_buffer_release(buffer);
     check_deleted_once(producer);
   }
+}
+
+Test(import, the_deleter_runs_in_the_release_if_the_work_is_done) {
+  struct producer *producer = producer_create(queue);
+  interop_buffer *buffer = import(producer, VERSIONED);
+  test_fill(queue, buffer, 7);
+  ASSERT_OK(interop_queue_wait(queue));
+  interop_buffer_release(buffer);
+  CHECK_EQUAL(producer->deletions, 1);
+  check_deleted_once(producer);
 }
 
 Test(import, another_queue_sees_what_the_producer_had_enqueued) {

@@ -161,6 +161,7 @@ Test(oneapi, a_pointer_buffer_is_exported_by_its_address) {
     CHECK_EQUAL(tensor->device.device_type, ONE_API);
     CHECK_EQUAL(tensor->device.device_id, number_in_platform());
 
+    CHECK_EQUAL(tensor->byte_offset, 8 * WORD);
     uint32_t *first = (uint32_t *)((char *)tensor->data + tensor->byte_offset);
     uint32_t word = 0;
     copy_raw(&word, first, WORD);

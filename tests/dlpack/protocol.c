@@ -1,6 +1,7 @@
 /* Device and stream numbers. */
 #include "producer.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 Test(protocol, a_device_and_its_number_convert_both_ways) {
@@ -87,4 +88,46 @@ Test(protocol, a_device_number_that_contradicts_the_memory_is_refused) {
   producer_free(producer);
   interop_queue_release(other_queue);
   interop_queue_release(queue);
+}
+
+Test(protocol, an_import_takes_the_devices_number_within_its_platform) {
+  interop_device *first = NULL;
+  size_t count = 0;
+  ASSERT_OK(interop_platform_get_devices(interop_device_get_platform(test_device()), 1, &first, &count));
+  if (interop_device_get_info(first)->index == 0) cr_skip_test("the device is of its backend's first platform");
+  interop_queue *queue = test_queue();
+  struct producer *producer = producer_create(queue);
+  interop_buffer *buffer = NULL;
+  producer->tensor.device.device_id -= (int32_t)interop_device_get_info(first)->index;
+  ASSERT_OK(producer_import(producer, VERSIONED, queue, &buffer));
+  CHECK_EQUAL(read_word(queue, buffer, 5), 5);
+  interop_buffer_release(buffer);
+  producer_free(producer);
+  interop_queue_release(queue);
+}
+
+Test(protocol, an_opencl_tensor_is_its_own_memory_on_every_device_of_its_context) {
+  setenv("POCL_DEVICES", "pthread pthread cpu cpu", 1); /* versions of PoCL differ in the name */
+  interop_device *devices[2];
+  size_t count = 0;
+  ASSERT_OK(interop_platform_get_devices(interop_device_get_platform(test_device()), 2, devices, &count));
+  if (test_backend() != INTEROP_BACKEND_OPENCL || count < 2) cr_skip_test("it needs two devices of an OpenCL platform");
+  interop_context *context = NULL;
+  interop_queue *queues[2];
+  interop_buffer *buffer = NULL;
+  ASSERT_OK(interop_context_create(2, devices, &context));
+  for (size_t i = 0; i < 2; i++) ASSERT_OK(interop_queue_create(context, devices[i], 0, &queues[i]));
+  struct producer *producer = producer_create(queues[0]);
+  producer->tensor.device.device_id = (int32_t)interop_device_get_info(devices[0])->index;
+  producer->shape = 4;
+  producer->tensor.strides = NUMBERS(2);
+  ASSERT_OK(producer_import(producer, VERSIONED, queues[0], &buffer));
+  test_fill(queues[1], buffer, 70);
+  ASSERT_OK(interop_queue_wait(queues[1]));
+  interop_buffer_release(buffer);
+  CHECK_EQUAL(producer_word(producer, 1), 70); /* a gap */
+  ASSERT_OK(interop_queue_wait(queues[0]));
+  producer_free(producer);
+  for (size_t i = 0; i < 2; i++) interop_queue_release(queues[i]);
+  interop_context_release(context);
 }

@@ -1,4 +1,5 @@
 /* Contents that come back to a strided tensor leave the bytes between its elements alone. */
+#include "../drivers/level_zero/control.h"
 #include "producer.h"
 
 #include <stdlib.h>
@@ -37,6 +38,12 @@ static void mark_elements(const struct layout *layout, size_t origin, bool *is_e
   }
 }
 
+/* Only the Level Zero test driver tells. */
+static size_t device_bytes_so_far(void) {
+  enum { DEVICE_MEMORY = 2 }; /* ZE_MEMORY_TYPE_DEVICE */
+  return test_ze_control() ? test_ze_control()->allocated_bytes(DEVICE_MEMORY) : 0;
+}
+
 static void check_layout(struct layout layout, bool on_host) {
   enum { MARGIN = 3, GAP = 0x5a5a5a5a };
   const interop_dlpack_layout described = word_layout(layout.dimensions, layout.shape, layout.strides);
@@ -61,10 +68,13 @@ static void check_layout(struct layout layout, bool on_host) {
                                           .strides = layout.strides,
                                           .byte_offset = MARGIN * WORD + origin}};
   interop_buffer *buffer = NULL;
+  const size_t allocated = device_bytes_so_far();
   ASSERT_OK(interop_buffer_from_dlpack_legacy(queue, &tensor, &buffer));
   ASSERT_OK(interop_queue_write(elsewhere, buffer, 0, size, numbers));
   interop_buffer_release(buffer);
   ASSERT_OK(interop_queue_wait(elsewhere));
+  /* Besides the scratch memory, there is the tensor's copy. */
+  CHECK(device_bytes_so_far() - allocated <= size + MARGIN * WORD + (16 << 20));
   if (!on_host) {
     raw()->read(home, memory, count * WORD, words);
     raw()->destroy(home.place, RAW_MEMORY, memory.handle);
@@ -159,6 +169,68 @@ Test(strided, a_tensor_in_a_part_of_an_allocation) {
   interop_buffer_release(whole);
 }
 
+static int fill_on_host(interop_queue *own, void *buffer) {
+  void *data = NULL;
+  ASSERT_OK(interop_buffer_get_host(buffer, own, &data));
+  for (size_t i = 0; i < interop_buffer_get_size(buffer) / WORD; i++) ((uint32_t *)data)[i] = 70;
+  return 0;
+}
+
+/* Imports words 0, 2, 4 and 6, and fills the buffer with 70. */
+static void fill_with_gaps(struct producer *producer, interop_queue *on, bool in_host_task) {
+  static int64_t stride = 2;
+  interop_buffer *buffer = NULL;
+  producer->shape = 4;
+  producer->tensor.strides = &stride;
+  ASSERT_OK(producer_import(producer, VERSIONED, queue, &buffer));
+  const interop_arg use = interop_arg_buffer(buffer, INTEROP_WRITE | INTEROP_ON_HOST);
+  if (in_host_task)
+    ASSERT_OK(interop_queue_host_task(on, &(interop_callback){.run = fill_on_host, .closure = buffer}, 1, &use));
+  else
+    test_fill(on, buffer, 70);
+  ASSERT_OK(interop_queue_wait(on));
+  interop_buffer_release(buffer);
+  ASSERT_OK(interop_queue_wait(queue));
+}
+
+static bool fill_covers_gaps(struct producer *producer, interop_queue *on, bool in_host_task) {
+  fill_with_gaps(producer, on, in_host_task);
+  CHECK(producer_word(producer, 6) == 70 && producer_word(producer, 7) == 7);
+  const uint32_t gap = producer_word(producer, 1);
+  CHECK(gap == 70 || gap == 1);
+  producer_free(producer);
+  return gap == 70;
+}
+
+Test(strided, a_command_on_the_tensors_own_memory_covers_the_gaps) {
+  interop_queue *sibling = test_queue();
+  CHECK(fill_covers_gaps(producer_create(queue), sibling, false));
+  CHECK(!fill_covers_gaps(producer_create(queue), sibling, true));
+  CHECK(!fill_covers_gaps(producer_create(NULL), sibling, false));
+  CHECK(fill_covers_gaps(producer_create(NULL), sibling, true));
+  interop_queue_release(sibling);
+}
+
+Test(strided, pinned_and_managed_tensors_are_their_own_memory_on_the_device_and_the_host) {
+  static const uint32_t kinds[] = {INTEROP_BUFFER_PINNED_HOST, INTEROP_BUFFER_MANAGED};
+  if (test_backend() != INTEROP_BACKEND_CUDA) cr_skip_test("only CUDA has their device types");
+  for (size_t i = 0; i < 2 * COUNT_OF(kinds); i++) {
+    interop_buffer *owner = NULL;
+    struct raw_span span;
+    ASSERT_OK(interop_buffer_create(queue, WORDS, WORD, kinds[i / 2], &owner));
+    struct producer *producer = producer_create(NULL);
+    ASSERT_OK(interop_queue_write(queue, owner, 0, WORDS * WORD, producer->memory));
+    ASSERT_OK(raw()->buffer_get_native(owner, queue, INTEROP_READ_WRITE, &span));
+    ASSERT_OK(interop_queue_wait(queue));
+    producer->tensor.data = span.handle;
+    producer->tensor.device.device_type = i / 2 ? kDLCUDAManaged : kDLCUDAHost;
+    fill_with_gaps(producer, queue, i % 2);
+    ASSERT_WORDS(span.handle, 7, 70);
+    producer_free(producer);
+    interop_buffer_release(owner);
+  }
+}
+
 static void check_not_written_back(struct producer *producer, const char *reason) {
   interop_buffer *buffer = NULL;
   const uint8_t ones = 0xff;
@@ -175,6 +247,15 @@ Test(strided, packed_elements_that_share_bytes_with_gaps_fail_the_write_back) {
   producer->tensor.dtype.bits = 4;
   producer->shape = 16;
   producer->tensor.strides = NUMBERS(3);
+  check_not_written_back(producer, "share bytes with its gaps");
+}
+
+Test(strided, packed_elements_with_gaps_and_a_negative_stride_fail_the_write_back) {
+  struct producer *producer = producer_create(NULL);
+  producer->tensor.dtype.bits = 4;
+  producer->shape = 16;
+  producer->tensor.strides = NUMBERS(-4);
+  producer->tensor.byte_offset = 32;
   check_not_written_back(producer, "share bytes with its gaps");
 }
 

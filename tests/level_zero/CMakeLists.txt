@@ -10,7 +10,8 @@ function(add_level_zero_suite target)
 endfunction()
 
 # check_gpu.sh runs this one on real devices too.
-add_level_zero_suite(level_zero_backend devices.c events.c external.c faults.c memory.c programs.c queues.c wrappers.c)
+add_level_zero_suite(level_zero_backend devices.c events.c external.c faults.c memory.c programs.c queues.c reuse.c
+                     wrappers.c)
 if(NOT TARGET test_ze_driver)
   return()
 endif()

@@ -1,6 +1,10 @@
 /* Pooled events, users' events and timestamps. */
 #include "fixture.h"
 
+#include <pthread.h>
+#include <sched.h>
+#include <unistd.h>
+
 static interop_event *wrap_event(ze_event_handle_t native, interop_ownership ownership) {
   interop_event *event = NULL;
   ASSERT_OK(interop_level_zero_event_make_from_native(the.context, native, ownership, &event));
@@ -129,6 +133,69 @@ ZE_TEST(events, a_transferred_one_is_destroyed_once_signalled_or_with_its_contex
   interop_queue_release(queue);
 }
 
+ZE_TEST(events, a_wrapped_one_is_waited_for_on_the_host) {
+  NEEDS_TEST_DRIVER();
+  interop_queue *queue = new_queue(0);
+  ze_event_handle_t native = ze_event_create(the.place.context);
+  interop_event *event = wrap_event(native, INTEROP_TRANSFER);
+  ASSERT_OK(interop_queue_depend_on(queue, event));
+  interop_buffer *buffer = test_buffer(queue, 1, 1);
+  while (the.control->calls("zeEventHostSynchronize") + the.control->calls("zeEventQueryStatus") < 2) sched_yield();
+  CHECK_EQUAL(the.control->calls("zeCommandListAppendBarrier"), 0);
+  CHECK_ZE(zeEventHostSignal(native));
+  ASSERT_FILLED(queue, buffer, 1);
+  interop_buffer_release(buffer);
+  interop_event_release(event);
+  interop_queue_release(queue);
+}
+
+static void *let_go_soon(void *unused) {
+  usleep(20000);
+  the.control->hold(false);
+  return unused;
+}
+
+ZE_TEST(events, the_end_of_a_context_waits_for_its_queues_but_not_for_a_transferred_one) {
+  NEEDS_TEST_DRIVER();
+  ze_device_handle_t device = ze_device(the.device);
+  interop_context *context = NULL;
+  interop_queue *queue = NULL;
+  interop_event *event = NULL;
+  uint32_t word = 0;
+  const uint32_t one = 1;
+  pthread_t thread;
+  ze_event_handle_t never = ze_event_create(the.place.context);
+  ASSERT_OK(interop_level_zero_context_make_from_native(the.place.context, 1, &device, INTEROP_BORROW, &context));
+  ASSERT_OK(interop_level_zero_event_make_from_native(context, never, INTEROP_TRANSFER, &event));
+  ASSERT_OK(interop_queue_create(context, the.device, 0, &queue));
+  void *list = raw_queue_of(queue).handle;
+  the.control->hold(true);
+  CHECK_ZE(zeCommandListAppendMemoryCopy(list, &word, &one, sizeof one, NULL, 0, NULL));
+  interop_event_release(event);
+  interop_queue_release(queue);
+  CHECK(the.control->is_live(never) && the.control->is_live(list));
+  CHECK_EQUAL(pthread_create(&thread, NULL, let_go_soon, NULL), 0);
+  interop_context_release(context);
+  CHECK(word == 1 && !the.control->is_live(never) && !the.control->is_live(list));
+  pthread_join(thread, NULL);
+}
+
+ZE_TEST(events, a_wait_destroys_a_transferred_list_whose_work_has_finished) {
+  NEEDS_TEST_DRIVER();
+  interop_queue *released = queue_of_kind(INTEROP_LEVEL_ZERO_IMMEDIATE_LIST, true), *other = new_queue(0);
+  void *list = raw_queue_of(released).handle;
+  the.control->hold(true);
+  interop_queue_release(released);
+  interop_buffer *buffer = test_buffer(other, 1, 1);
+  CHECK(the.control->is_live(list));
+  the.control->hold(false);
+  the.control->settle();
+  ASSERT_OK(interop_queue_wait(other));
+  CHECK(!the.control->is_live(list));
+  interop_buffer_release(buffer);
+  interop_queue_release(other);
+}
+
 static void check_elapsed(uint32_t from_tick, uint32_t ticks, int64_t expected) {
   interop_queue *queue = new_queue(INTEROP_QUEUE_PROFILING);
   interop_event *events[2];
@@ -151,6 +218,7 @@ ZE_TEST(events, times_are_right_across_the_counters_wrap) {
   check_elapsed(5, 12000, 1000000);
   check_elapsed(UINT32_MAX - 5, 12000, 1000000);
   check_elapsed(UINT32_MAX / 4 * 3, 1200000000, 100000000000);
+  check_elapsed(7, INT32_MAX, (int64_t)INT32_MAX * 1000 / 12);
 }
 
 Test(events, a_first_version_driver_gives_its_period_in_nanoseconds) {

@@ -155,6 +155,22 @@ static bool is_visited_in_place(interop_queue *queue, interop_buffer *buffer) {
   return visit.address == native;
 }
 
+/* The discrete device has concurrent access only to shared memory of its own. */
+Test(memory, that_is_shared_and_of_no_device_is_copied_for_host_tasks) {
+  NEEDS_TEST_DRIVER();
+  raw_for(INTEROP_BACKEND_LEVEL_ZERO);
+  const ze_device_mem_alloc_desc_t on_device = {.stype = ZE_STRUCTURE_TYPE_DEVICE_MEM_ALLOC_DESC};
+  const ze_host_mem_alloc_desc_t on_host = {.stype = ZE_STRUCTURE_TYPE_HOST_MEM_ALLOC_DESC};
+  interop_queue *queue = NULL;
+  interop_buffer *buffer = NULL;
+  void *address = NULL;
+  ASSERT_OK(interop_queue_create(NULL, device_number(1), 0, &queue));
+  CHECK_ZE(zeMemAllocShared(raw_queue_of(queue).place.context, &on_device, &on_host, SIZE, 4, NULL, &address));
+  ASSERT_OK(wrap(queue, address, COUNT, INTEROP_TRANSFER, &buffer));
+  cr_assert_not(is_visited_in_place(queue, buffer));
+  interop_queue_release(queue);
+}
+
 Test(memory, that_is_shared_is_used_in_place_by_host_tasks_only_with_concurrent_access) {
   NEEDS_TEST_DRIVER();
   raw_for(INTEROP_BACKEND_LEVEL_ZERO);

@@ -84,7 +84,7 @@ ZE_TEST(programs, spirv_with_any_word_damaged_is_read_safely) {
   free(spirv);
 }
 
-ZE_TEST(programs, arguments_are_checked_against_the_spirv) {
+static void check_arguments_of(interop_kernel *kernel) {
   struct {
     int8_t tag;
     int64_t wide;
@@ -96,13 +96,14 @@ ZE_TEST(programs, arguments_are_checked_against_the_spirv) {
   } tight = {0, 10000};
   const uint32_t vector[4] = {0, 0, 10}, too_long[16] = {0};
   interop_queue *queue = new_queue(0);
-  interop_kernel *kernel = build_kernel(the.context, INTEROP_FORMAT_OPENCL_C, source, sizeof source - 1, "every_kind");
+  const long set_before = the.control ? the.control->calls("zeKernelSetArgumentValue") : 0;
   interop_buffer *result = test_buffer(queue, 1, 0), *table = test_buffer(queue, 1, 1);
   const interop_range range = {.dimensions = 1, .global = {1}};
   interop_arg args[] = {interop_arg_buffer(result, INTEROP_WRITE), interop_arg_buffer(table, INTEROP_READ),
                         interop_arg_local(sizeof(uint32_t)),       interop_arg_value(vector, sizeof vector),
                         interop_arg_value(&padded, sizeof padded), interop_arg_value(&tight, sizeof tight)};
 
+  ASSERT_ERROR(INVALID_ARGUMENT, "6", interop_queue_launch(queue, kernel, &range, COUNT_OF(args) - 1, args));
   for (size_t i = 0; i < COUNT_OF(args); i++) {
     const interop_arg good = args[i];
     const interop_arg wrong[] = {interop_arg_value(too_long, good.size + 1),
@@ -114,13 +115,48 @@ ZE_TEST(programs, arguments_are_checked_against_the_spirv) {
     }
     args[i] = good;
   }
-  cr_assert(!the.control || the.control->calls("zeKernelSetArgumentValue") == 0);
+  cr_assert(!the.control || the.control->calls("zeKernelSetArgumentValue") == set_before);
   ASSERT_OK(interop_queue_launch(queue, kernel, &range, COUNT_OF(args), args));
   ASSERT_FILLED(queue, result, 11111);
   interop_buffer_release(result);
   interop_buffer_release(table);
   interop_kernel_release(kernel);
   interop_queue_release(queue);
+}
+
+ZE_TEST(programs, arguments_are_checked_against_the_spirv) {
+  size_t size = 0;
+  uint32_t *spirv = spirv_of(source, &size);
+  check_arguments_of(build_kernel(the.context, INTEROP_FORMAT_OPENCL_C, source, sizeof source - 1, "every_kind"));
+  check_arguments_of(build_kernel(the.context, INTEROP_FORMAT_SPIRV, spirv, size, "every_kind"));
+  free(spirv);
+}
+
+ZE_TEST(programs, options_go_to_the_compiler_and_to_the_driver) {
+  NEEDS_TEST_DRIVER();
+  static const char needs_option[] = "kernel void k(global uint *x) { *x = VALUE; }";
+  interop_program *program = NULL;
+  ASSERT_OK(interop_program_create(the.context, INTEROP_FORMAT_OPENCL_C, needs_option, sizeof needs_option - 1,
+                                   "-DVALUE=7\t-cl-mad-enable", &program));
+  CHECK(strstr(the.control->last_build_flags(), "-DVALUE=7 -cl-mad-enable"));
+  interop_program_release(program);
+
+  size_t size = 0;
+  uint32_t *spirv = spirv_of(source, &size);
+  ASSERT_OK(interop_program_create(the.context, INTEROP_FORMAT_SPIRV, spirv, size, "-ze-opt-disable", &program));
+  CHECK(strstr(the.control->last_build_flags(), "-ze-opt-disable"));
+  interop_program_release(program);
+  free(spirv);
+}
+
+ZE_TEST(programs, a_gpu_that_the_compiler_does_not_know_lacks_double) {
+  NEEDS_TEST_DRIVER();
+  static const char text[] = "#ifndef cl_khr_fp64\nkernel void lacks_double(global uint *x) {}\n#endif\n";
+  interop_device *unknown = device_number(2);
+  interop_context *context = NULL;
+  ASSERT_OK(interop_context_create(1, &unknown, &context));
+  interop_kernel_release(build_kernel(context, INTEROP_FORMAT_OPENCL_C, text, sizeof text - 1, "lacks_double"));
+  interop_context_release(context);
 }
 
 ZE_TEST(programs, groups_stay_within_the_kernels_and_the_devices_limits) {

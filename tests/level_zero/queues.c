@@ -176,6 +176,20 @@ ZE_TEST(queues, a_launch_costs_one_barrier_and_no_event) {
   interop_queue_release(queue);
 }
 
+ZE_TEST(queues, a_command_also_starts_with_a_barrier_once_the_handle_is_out) {
+  NEEDS_TEST_DRIVER();
+  interop_queue *queue = new_queue(0);
+  interop_buffer *buffer = test_buffer(queue, COUNT, 0);
+  for (long is_out = 0; is_out < 2; is_out++) {
+    if (is_out) raw_queue_of(queue);
+    const long barriers = the.control->calls("zeCommandListAppendBarrier");
+    ASSERT_OK(interop_queue_copy(queue, buffer, 0, buffer, 4, 4));
+    CHECK_EQUAL(the.control->calls("zeCommandListAppendBarrier") - barriers, 1 + is_out);
+  }
+  interop_buffer_release(buffer);
+  interop_queue_release(queue);
+}
+
 ZE_TEST(queues, a_command_queue_reuses_its_lists) {
   NEEDS_TEST_DRIVER();
   interop_queue *queue = queue_of_kind(INTEROP_LEVEL_ZERO_COMMAND_QUEUE, true);
@@ -185,6 +199,7 @@ ZE_TEST(queues, a_command_queue_reuses_its_lists) {
     ASSERT_FILLED(queue, buffer, i);
   }
   cr_assert_leq(the.control->calls("zeCommandListCreate"), 8);
+  cr_assert_geq(the.control->calls("zeCommandQueueExecuteCommandLists"), 2 * 200, "each command takes a list");
   interop_buffer_release(buffer);
   interop_queue_release(queue);
 }
@@ -223,6 +238,38 @@ ZE_TEST(queues, a_pattern_that_repeats_itself_needs_no_copies) {
   check_fill(queue, 4, 12, 4, 100);
   cr_assert_eq(the.control->calls("zeCommandListAppendMemoryCopy"), 1, "only the read may copy");
   interop_queue_release(queue);
+}
+
+/* Gives the copies that a fill of 1024 bytes took, which is 0 if the driver filled. */
+static long count_fill_copies(interop_queue *queue, size_t offset, size_t pattern_size) {
+  const long copies = the.control->calls("zeCommandListAppendMemoryCopy");
+  check_fill(queue, offset, pattern_size, pattern_size, 1024 / pattern_size);
+  return the.control->calls("zeCommandListAppendMemoryCopy") - copies - 1; /* one is the read */
+}
+
+static void check_pattern_limit(uint32_t kind, size_t limit) {
+  NEEDS_TEST_DRIVER();
+  fixture_start();
+  interop_queue *queue = queue_of_kind(kind, true);
+  CHECK_EQUAL(count_fill_copies(queue, 0, limit), 0);
+  /* The first copy brings 128 bytes, and three more double them. */
+  CHECK_EQUAL(count_fill_copies(queue, 0, 2 * limit), 4);
+  if (limit > 1) CHECK_EQUAL(count_fill_copies(queue, 1, 2), 4);
+  interop_queue_release(queue);
+  fixture_end();
+}
+
+Test(queues, an_immediate_list_fills_with_aligned_patterns_of_four_bytes) {
+  check_pattern_limit(INTEROP_LEVEL_ZERO_IMMEDIATE_LIST, 4);
+}
+
+Test(queues, an_old_drivers_immediate_list_fills_with_single_bytes) {
+  setenv("TEST_ZE_API_1_0", "1", 1);
+  check_pattern_limit(INTEROP_LEVEL_ZERO_IMMEDIATE_LIST, 1);
+}
+
+Test(queues, a_command_queue_fills_up_to_its_groups_limit) {
+  check_pattern_limit(INTEROP_LEVEL_ZERO_COMMAND_QUEUE, 16);
 }
 
 static void check_fills_leave_nothing(void) {

@@ -5,6 +5,7 @@ import subprocess
 import sys
 import textwrap
 import threading
+from contextlib import contextmanager
 from pathlib import Path
 
 import libinterop as li
@@ -31,6 +32,20 @@ def gate():
     yield event
     timer.cancel()
     event.set()
+
+
+@pytest.fixture
+def must_wait(gate):
+    """For a `with` block that can't end before the gate opens, which it does a little after the block has begun."""
+
+    @contextmanager
+    def block():
+        opener = threading.Timer(0.03, gate.set)
+        opener.start()
+        yield
+        assert gate.is_set(), "it didn't wait"
+
+    return block
 
 
 @pytest.fixture

@@ -11,6 +11,7 @@ INTEROP_KERNEL void saxpy(float a, INTEROP_GLOBAL const float *x, INTEROP_GLOBAL
 INTEROP_KERNEL void twice(INTEROP_GLOBAL float *y, INTEROP_GLOBAL const float *x) { y[I] = 2 * x[I]; }
 INTEROP_KERNEL void step_through(INTEROP_GLOBAL float *x, int32_t stride) { x[I * stride] += 1; }
 INTEROP_KERNEL void transform(INTEROP_GLOBAL float *x, affine map) { x[I] = x[I] * map.scale + map.shift; }
+INTEROP_KERNEL void second_lane(INTEROP_GLOBAL float *x, interop_float2 lanes) { x[I] = lanes.y; }
 INTEROP_KERNEL void is_null(INTEROP_GLOBAL int32_t *out, INTEROP_GLOBAL const float *x) { *out = !x; }
 INTEROP_KERNEL void widen(INTEROP_GLOBAL float *y, INTEROP_GLOBAL const uint16_t *x) {
   y[I] = interop_load_half(x + I);

@@ -68,12 +68,17 @@ class Stream:
         return 0, self.handle
 
 
+# A tensor must stay valid until its consumer lets go, and these have no deleter to learn when that is.
+tensors = []
+
+
 class Array:
     def __init__(self, address, count, owner=None):
         self.address, self.count, self.owner = address, count, owner
         self.tensor = Tensor(
             (1, 1), data=address, device=(2, 0), ndim=1, dtype=(2, 32, 1, 0), shape=(c_int64 * 1)(count)
         )
+        tensors.append(self.tensor)
 
     def __getitem__(self, part):
         start, stop, _ = part.indices(self.count)

@@ -1,6 +1,8 @@
 """Buffers, regions, maps, copies, fills and exports."""
 
 import time
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 
 import libinterop as li
 import numpy as np
@@ -146,3 +148,79 @@ def test_a_copy_to_numpy_refuses_nobody_elses_commands(queue, kernels):
     assert_array_equal(z.numpy(), 0)
     queue.wait()
     assert_array_equal(z.numpy(), 1)
+
+
+def test_no_command_on_buffers_waits(queue, kernels, gate):
+    x, y, other = holding(queue, [1, 2]), li.Buffer(queue, 2), li.Queue()
+    with queue.record() as graph:
+        queue.launch(kernels.increment, 2, y)
+    other.host_task(lambda contents: gate.wait(), x)
+    queue.copy(y, x)
+    queue.fill(x, 10)
+    queue.launch(kernels.saxpy, 2, 1, x, y)
+    queue.replay(graph)
+    queue.native_command(lambda *handles: None, y)
+    queue.host_task(lambda contents: np.negative(contents, out=contents), y)
+    assert not gate.is_set()
+    gate.set()
+    assert_array_equal(y.numpy(), [-12, -13])
+
+
+def test_a_map_refuses_what_conflicts_on_any_thread(queue):
+    z = holding(queue, [1, 2])
+    with z[:1].map("w") as first, ThreadPoolExecutor(1) as thread:
+        first[:] = 5
+        for conflicts in (z.numpy, z[:1].numpy, lambda: queue.fill(z, 0)):
+            for call in (conflicts, thread.submit(conflicts).result):
+                with pytest.raises(li.Error, match="map"):
+                    call()
+        assert z[1:].numpy() == 2
+    with z.map("r"):
+        assert_array_equal(z.numpy(), [5, 2])
+
+
+@pytest.mark.parametrize("take", [li.Buffer.numpy, np.asarray, partial(np.from_dlpack, device="cpu")])
+def test_a_copy_on_the_host_comes_after_a_wait(queue, gate, must_wait, take):
+    z = li.Buffer(queue, 2, memory="pinned")
+    queue.host_task(lambda contents: (gate.wait(), contents.fill(3)), z)
+    with must_wait():
+        taken = take(z)
+    taken += 1
+    assert_array_equal([taken, z.numpy()], [[4, 4], [3, 3]])
+
+
+@pytest.mark.parametrize("take", [np.from_dlpack, partial(np.from_dlpack, device="cpu", copy=False)])
+def test_an_export_on_the_host_is_the_buffers_memory_until_its_next_use(queue, kernels, gate, must_wait, take):
+    z = li.Buffer(queue, 2, memory="pinned" if queue.backend == "cuda" else "device")
+    queue.host_task(lambda contents: (gate.wait(), contents.fill(3)), z)
+    with must_wait():
+        taken = take(z)
+    taken *= 2
+    queue.launch(kernels.increment, 2, z)
+    assert_array_equal(take(z), 7)
+    assert not hasattr(z, "__cuda_array_interface__")
+
+
+def test_what_takes_a_copy_is_refused_without_one(queue):
+    z = holding(queue, [1, 2])
+    with pytest.raises(ValueError, match="only by a copy"):
+        np.asarray(z, copy=False)
+    if queue.backend == "cuda":
+        with pytest.raises(BufferError, match="takes a copy"):
+            np.from_dlpack(z, device="cpu", copy=False)
+
+
+@pytest.mark.parametrize(("name", "size"), [("bfloat16", 2), ("float8_e4m3fn", 1), ("float8_e5m2", 1)])
+def test_without_ml_dtypes_an_element_is_a_record_of_bytes(queue, monkeypatch, name, size):
+    monkeypatch.delitem(np.sctypeDict, name, raising=False)  # where ml_dtypes registers it
+    z = li.Buffer(queue, 2, name)
+    queue.fill(z, b"\x38" * size)
+    assert (z.numpy().dtype, z.numpy().tobytes()) == (np.dtype([(name, f"V{size}")]), b"\x38" * 2 * size)
+
+
+@pytest.mark.parametrize("name", ["bfloat16", "float8_e4m3fn"])
+def test_with_ml_dtypes_an_element_is_a_number(queue, name):
+    dtype = getattr(pytest.importorskip("ml_dtypes"), name)
+    z = li.Buffer(queue, 2, name)
+    queue.copy(z, np.array([1.5, -2], dtype))
+    assert z.numpy().dtype == dtype and z.numpy().tolist() == [1.5, -2]

@@ -105,6 +105,25 @@ def test_arguments_that_overlap(framework, get_queue, kernels):
     assert framework.to_numpy(seen)[0] == 42
 
 
+def test_an_array_beside_its_own_wrapper_is_refused(framework, get_queue, kernels):
+    queue, x = get_queue(), framework.full(8, 1)
+    queue.launch(kernels.increment, 8, x)  # from now on launch.c knows the type
+    with li.Buffer.wrap(x[2:6]) as wrapped:
+        for args in ((wrapped, x[5:]), (x[:3], wrapped), (x, wrapped[3:])):
+            with pytest.raises(li.ArgumentError, match="overlaps"):
+                queue.launch(kernels.twice, 1, *args)
+        queue.launch(kernels.twice, 2, wrapped, x[6:])
+        queue.launch(kernels.twice, 2, x[:2], wrapped)
+    assert_array_equal(framework.to_numpy(x), [8, 8, 4, 4, 2, 2, 2, 2])
+
+
+def test_a_stream_has_one_queue(framework):
+    with framework.side_stream():
+        queue = li.Queue.borrow(framework.current_stream())
+        assert li.Queue.borrow(framework.current_stream()) is queue
+    assert li.Queue.borrow(framework.current_stream()) is not queue
+
+
 def test_a_wrong_dtype_is_named(framework, get_queue, kernels):
     x, queue = framework.full(4, 0), get_queue()
     queue.launch(kernels.increment, 4, x)

@@ -62,6 +62,13 @@ def test_it_takes_a_pointer_buffer_in_place(borrowed, its_kernels):
     assert_array_equal((x + 1).asnumpy(), 3)
 
 
+def test_it_refuses_a_buffer_of_another_context(borrowed):
+    other = li.Queue(borrowed.device)
+    other.fill(z := li.Buffer(other, COUNT, memory="pointer"), 1)
+    with pytest.raises(BufferError):
+        dpnp.from_dlpack(z)
+
+
 def test_a_queue_is_borrowed_once(sycl_queue, borrowed):
     assert li.Queue.borrow(sycl_queue) is borrowed
     assert li.Queue.borrow(dpctl.SyclQueue("opencl")).context is borrowed.context

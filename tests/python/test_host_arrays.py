@@ -4,6 +4,7 @@ import array
 import ctypes
 import mmap
 import weakref
+from functools import partial
 
 import libinterop as li
 import numpy as np
@@ -117,6 +118,15 @@ def test_two_wrappers_of_one_array_are_refused(queue, kernels, passed):
     with li.Buffer.wrap(x) as first, li.Buffer.wrap(x[2:]) as second, refused:
         queue.launch(kernels.twice, 4, passed(first), passed(second))
     assert_array_equal(x, numbers(8))
+
+
+def test_two_wrappers_are_refused_by_every_command_that_has_both(queue):
+    x = numbers(8)
+    with li.Buffer.wrap(x) as first, li.Buffer.wrap(x) as second:
+        for command in (queue.copy, partial(queue.host_task, print), partial(queue.native_command, print)):
+            with pytest.raises(li.ArgumentError, match="overlaps"):
+                command(first, second)
+        assert_array_equal(first.numpy(), second.numpy())
 
 
 def test_a_wrapped_array_is_asynchronous(queue, kernels, gate):

@@ -40,8 +40,10 @@ def test_a_host_task_may_hold_the_last_reference_to_its_queue(run_script):
     """) == "True None"  # fmt: skip
 
 
-def test_ctrl_c_ends_every_wait(run_script):
-    assert run_script("""
+# The second goes to the timer's thread, and so doesn't wake a main thread that sleeps.
+@pytest.mark.parametrize("interrupt", ["os.kill(os.getpid(), signal.SIGINT)", "signal.raise_signal(signal.SIGINT)"])
+def test_ctrl_c_ends_every_wait(run_script, interrupt):
+    assert run_script(f"""
         import os, signal, threading
         queue = li.Queue()
         increment, z, x = Kernels(queue).increment, li.Buffer(queue, 4), np.zeros(4, np.float32)
@@ -53,21 +55,55 @@ def test_ctrl_c_ends_every_wait(run_script):
                 wait()
 
         waits = [queue.wait, queue.flush, lambda: queue.record_event().wait(), z.numpy,
-                 lambda: np.from_dlpack(z, device="cpu"), lambda: queue.launch(increment, 4, x),
+                 z.map().__enter__, lambda: np.from_dlpack(z, device="cpu"), lambda: queue.launch(increment, 4, x),
                  lambda: queue.copy(np.zeros(4, np.float32), z), lambda: wrapped(int), lambda: wrapped(queue.wait)]
         for wait in waits:
             gate = threading.Event()
             queue.launch(increment, 4, z)
             queue.host_task(lambda contents: gate.wait(), z)
-            threading.Timer(0.2, os.kill, (os.getpid(), signal.SIGINT)).start()
+            threading.Timer(0.2, lambda: {interrupt}).start()
             try:
                 wait()
             except KeyboardInterrupt:
                 print(end="!")
             gate.set()
             queue.wait()
-        print(z.numpy()[0])
-    """) == "!" * 9 + "9.0"  # fmt: skip
+        print(z.numpy()[0], x[0])
+    """) == "!" * 10 + "10.0 1.0"  # fmt: skip
+
+
+def test_ctrl_c_lets_a_call_finish_that_only_keeps_the_order(run_script):
+    assert run_script("""
+        import os, signal, threading, time
+        def interrupt_and_open(gate):
+            os.kill(os.getpid(), signal.SIGINT)
+            time.sleep(0.1)
+            gate.set()
+
+        queue = li.Queue()
+        z = li.Buffer(queue, 4)
+        for call in (lambda: queue.native, lambda: z.native(queue)):
+            gate = threading.Event()
+            queue.host_task(lambda contents: gate.wait(), z)
+            try:
+                threading.Timer(0.2, interrupt_and_open, [gate]).start()
+                call()
+                time.sleep(60)
+            except KeyboardInterrupt:
+                print(end=f"{gate.is_set()} ")
+    """) == "True True"  # fmt: skip
+
+
+def test_at_exit_a_running_host_task_gets_to_finish(run_script):
+    assert run_script("""
+        import threading, time
+        queue, has_begun = li.Queue(), threading.Event()
+        queue.host_task(lambda: (has_begun.set(), time.sleep(0.1), print("finished", flush=True)))
+        if queue.backend != "cuda":
+            queue.fill(z := li.Buffer(queue, 1), 7)
+            queue.host_task(lambda contents: print(contents[0], flush=True), z)
+        has_begun.wait()
+    """) == ("finished" if li.Device().backend == "cuda" else "finished\n7.0")  # fmt: skip
 
 
 @pytest.mark.parametrize(
@@ -136,11 +172,13 @@ def test_ctrl_c_at_any_moment_leaves_everything_usable(run_script):
             return z.numpy()[0]
 
         work()
-        signal.signal(signal.SIGALRM, signal.default_int_handler)
+        fired = []
+        signal.signal(signal.SIGALRM, lambda *details: (fired.append(True), signal.default_int_handler(*details)))
         for _ in range(300):
+            fired.clear()
             try:
                 signal.setitimer(signal.ITIMER_REAL, random.uniform(1e-5, 1e-3))
-                while signal.getitimer(signal.ITIMER_REAL)[0]:
+                while not fired:
                     work()
             except KeyboardInterrupt:
                 pass

@@ -163,6 +163,84 @@ def test_halves_are_passed_as_the_dialect_stores_them(launch, kernels):
     assert_array_equal(y, [0.5, -2, 1024])
 
 
+def test_a_pointer_to_uint16_takes_bfloat16(queue, kernels):
+    x, y = li.Buffer(queue, 1, "bfloat16"), np.zeros(1, np.float32)
+    queue.fill(x, 2)  # which has the same bits as a half
+    queue.launch(kernels.widen, 1, y, x)
+    assert y[0] == 2
+
+
+def test_a_number_is_rounded_for_a_float(launch, kernels):
+    for number in (0.1, 2**24 + 1):
+        launch(kernels.saxpy, 1, number, np.ones(1, np.float32), y := np.zeros(1, np.float32))
+        assert y[0] == np.float32(number) and float(y[0]) != number
+
+
+def test_a_vector_and_a_raw_pointer_are_passed_by_value(queue, kernels):
+    z = li.Buffer(queue, 1)
+    x = li.value(np.uint64(z.native(queue))) if queue.backend == "cuda" else z
+    queue.launch(kernels.second_lane, 1, x, li.value(np.float32([3, 4])))
+    queue.wait()
+    assert z.numpy()[0] == 4
+    with pytest.raises(li.ArgumentError, match=r"args\[1\].*8 bytes, not 4"):
+        queue.launch(kernels.second_lane, 1, z, li.value(np.float32(3)))
+
+
+def test_the_size_isnt_compared_with_the_arrays(launch, kernels):
+    launch(kernels.is_null, 64, out := np.zeros(1, np.int32), None)
+    assert out[0] == 1
+
+
+# A map that reads refuses only the commands that write. launch.c declines a list, which so takes the other path.
+@pytest.mark.parametrize("size", [4, [4]])
+def test_a_bare_argument_for_a_const_pointer_is_only_read(queue, kernels, size):
+    x, y = li.Buffer(queue, 4), li.Buffer(queue, 4)
+    queue.fill(x, 1)
+    with x.map("r"):
+        queue.launch(kernels.twice, size, y, x)
+        for args in ((x, y), (y, li.read_write(x)), (y, li.write(x))):
+            with pytest.raises(li.Error, match="map"):
+                queue.launch(kernels.twice, size, *args)
+    assert_array_equal(y.numpy(), 2)
+
+
+@pytest.mark.parametrize("form", [np.asarray, li.Buffer.wrap])
+def test_what_a_const_pointer_reads_cant_be_discarded(queue, kernels, form):
+    x, y = np.ones(4, np.float32), np.zeros(4, np.float32)
+    with pytest.raises(li.ArgumentError, match=r"args\[1\].*can't be discarded"):
+        queue.launch(kernels.twice, 4, form(y), li.write(form(x), discard=True))
+    assert_array_equal([x, y], [[1] * 4, [0] * 4])
+
+
+def test_a_write_keeps_what_it_doesnt_touch(queue, kernels):
+    y = np.full(4, 7, np.float32)
+    queue.launch(kernels.twice, 2, li.write(y), np.ones(2, np.float32))
+    assert_array_equal(y, [2, 2, 7, 7])
+
+
+def test_only_a_type_that_the_source_tells_is_checked(queue):
+    source = """
+    #if defined(NEVER)
+    typedef int16_t chosen;
+    INTEROP_KERNEL void by_if(INTEROP_GLOBAL int16_t *x, int16_t a) { *x = a; }
+    #else
+    typedef int32_t chosen;
+    INTEROP_KERNEL void by_if(INTEROP_GLOBAL int32_t *x, int32_t a) { *x = a; }
+    #endif
+    #define WRITE(name) INTEROP_KERNEL void name(INTEROP_GLOBAL int32_t *x, int32_t a) { *x = a; }
+    WRITE(by_macro)
+    INTEROP_KERNEL void type_by_if(INTEROP_GLOBAL chosen *x, chosen a) { *x = a; }
+    INTEROP_KERNEL void type_by_option(INTEROP_GLOBAL whole *x, whole a) { *x = a; }"""
+    program = li.Program(queue, source, options="-Dwhole=int32_t")
+    known = program.kernel("type_by_option")
+    for kernel in (*map(program.kernel, ("by_if", "by_macro", "type_by_if")), li.Kernel.borrow(known.native, program)):
+        queue.launch(kernel, 1, x := np.zeros(1, np.float32), np.int32(5))
+        assert x.view(np.int32)[0] == 5
+        with pytest.raises(li.ArgumentError, match=r"args\[1\].*NumPy scalar"):
+            queue.launch(kernel, 1, x, 5)
+    assert known.parameter_types == ("int32_t*", "int32_t")
+
+
 def test_a_read_only_array_is_only_read(launch, kernels):
     x, y = np.ones(4, np.float32), np.zeros(4, np.float32)
     x.flags.writeable = False
@@ -170,6 +248,8 @@ def test_a_read_only_array_is_only_read(launch, kernels):
     assert_array_equal(y, 2)
     with pytest.raises(li.ArgumentError, match=r"args\[0\].*read-only"):
         launch(kernels.twice, 4, x, y)
+    launch(kernels.write_then_read, 1, y, 0, li.read(x), seen := np.zeros(1, np.float32))
+    assert seen[0] == 1
 
 
 def test_local_memory_of_cuda_c_has_no_parameter(launch, queue):
@@ -179,3 +259,23 @@ def test_local_memory_of_cuda_c_has_no_parameter(launch, queue):
     x = np.zeros(1, np.float32)
     launch(li.Program(queue, source, format="CUDA C").kernel("put"), 1, x, li.local(64), 2, 3)
     assert x[0] == 5
+
+
+def test_a_templates_types_are_unknown(queue):
+    if queue.backend != "cuda" or "double" in queue.device.name:
+        pytest.skip("needs an NVIDIA GPU")
+    source = "template <class T> __global__ void put(T *x, T a) { *x = a; } template __global__ void put(int *, int);"
+    put, x = li.Program(queue, source, format="cuda_c").kernel("put<int>"), np.zeros(1, np.int32)
+    with pytest.raises(li.ArgumentError):
+        queue.launch(put, 1, x, 7)
+    queue.launch(put, 1, x.view(np.float32), np.int32(7))
+    assert x[0] == 7
+
+
+def test_a_pointer_to_const_pointers_is_written(queue):
+    if queue.backend != "cuda":
+        pytest.skip("needs a CUDA queue")
+    source = 'extern "C" __global__ void clear(const float **table) { *table = 0; }'
+    program, table = li.Program(queue, source, format="cuda_c"), np.ones(1, np.uint64)
+    queue.launch(program.kernel("clear"), 1, table)
+    assert table[0] == 0

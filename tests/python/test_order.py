@@ -75,7 +75,10 @@ def test_a_host_task_submits_but_cant_wait(queue, kernels, z):
     queue.host_task(lambda: queue.launch(kernels.increment, 4, z))
     queue.wait()
     assert_array_equal(z.numpy(), 2)
-    for waits in (queue.wait, z.numpy, lambda: queue.launch(kernels.increment, 1, np.zeros(1, np.float32))):
+    x = np.zeros(1, np.float32)
+    wrapped, event = li.Buffer.wrap(x.copy()), queue.record_event()
+    on_arrays = [lambda: queue.launch(kernels.increment, 1, x), lambda: queue.copy(x, z[0][:1])]
+    for waits in (queue.wait, queue.flush, event.wait, z.numpy, z.map().__enter__, wrapped.close, *on_arrays):
         queue.host_task(waits)
         with pytest.raises(li.Error, match=r"callback|host task"):
             queue.wait()
@@ -93,10 +96,13 @@ def test_an_exception_comes_out_of_the_wait(queue, kernels, z, kind, exception):
         queue.wait()
     assert caught.value is exception
     assert traceback.extract_tb(caught.tb)[-1].name == "fail"
-    with pytest.raises(type(exception)):
-        queue.launch(kernels.increment, 4, z)
-    with pytest.raises(type(exception)):
-        z.numpy()
+    other = li.Queue()
+    submissions = [lambda: queue.launch(kernels.increment, 4, z), lambda: queue.fill(z, 0)]
+    readers = [z.numpy, z.map("r").__enter__, lambda: other.copy(np.zeros((2, 2), np.float32), z)]
+    for call in submissions + readers:
+        with pytest.raises(type(exception)) as caught:
+            call()
+        assert caught.value is exception
     del caught
     queue.clear_error()
     gc.collect()
@@ -116,6 +122,10 @@ def test_a_native_command_gets_handles(queue, z):
 def test_a_queue_is_borrowed_once(queue):
     assert li.Queue.borrow(queue.native, queue.device) is queue
     assert li.Queue.borrow(queue) is queue
+    if queue.backend == "cuda":
+        assert queue.__cuda_stream__() == (0, queue.native)
+    else:
+        assert not hasattr(queue, "__cuda_stream__")
 
 
 def test_a_recording_runs_only_when_it_is_replayed(queue, kernels, z):
@@ -152,6 +162,15 @@ def test_only_a_recording_by_buffers_has_branches(queue, z, by_buffers, last):
         queue.fill(other, 2)
     queue.replay(graph)
     assert_array_equal(other.numpy(), last)
+
+
+def test_a_recording_takes_a_null_pointer_and_a_native_command(queue, kernels):
+    out, seen = li.Buffer(queue, 1, "int32"), []
+    with queue.record() as graph:
+        queue.launch(kernels.is_null, 1, out, None)
+        queue.native_command(lambda *handles: seen.append(handles[1]), li.read(out))
+    queue.replay(graph)
+    assert (out.numpy()[0], queue.wait(), seen) == (1, None, [out.native(queue)])
 
 
 def test_an_exception_ends_a_recording(queue, kernels, z):

@@ -37,7 +37,9 @@ def test_a_missing_device_is_an_error_that_pickles():
 
 
 def test_objects_of_a_driver_refuse_to_be_copied(queue, kernels):
-    for thing in (queue, kernels.program, kernels.saxpy, li.Buffer(queue, 1), queue.context, queue.device):
+    with queue.record() as graph:
+        queue.fill(z := li.Buffer(queue, 1), 0)
+    for thing in (queue, kernels.program, kernels.saxpy, z, queue.context, queue.device, queue.record_event(), graph):
         for duplicate in (pickle.dumps, copy.copy):
             with pytest.raises(TypeError, match="another process"):
                 duplicate(thing)
@@ -107,7 +109,7 @@ def test_other_threads_run_during_a_build(queue):
 @pytest.mark.parametrize(
     ("call", "message"),
     [
-        (lambda q: li.Program("cuda", SET), "where must be"),
+        (lambda q: li.Program(0, SET), "where must be"),
         (lambda q: li.Program(q, 5), "source must be"),
         (lambda q: li.Program(q, SET, format="fortran"), "'portable'"),
         (lambda q: li.Program(q, SET, options="-DA\0"), "NUL"),

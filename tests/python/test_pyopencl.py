@@ -1,6 +1,7 @@
 """PyOpenCL's arrays, queues and other objects."""
 
 import gc
+from contextlib import nullcontext
 
 import libinterop as li
 import numpy as np
@@ -109,6 +110,8 @@ def test_an_array_in_svm_is_used_in_place_with_no_wait(context, cl_queue, its_ke
 def test_a_sub_device_takes_a_queue(parts):
     part = li.Device.borrow(parts[0], "opencl")
     assert part is li.Device.borrow(part.native, "opencl") and part not in li.devices() and part.compute_units == 1
+    with pytest.raises(li.Error):
+        li.Device(part.selector)
     queue = li.Queue.borrow(cl.CommandQueue(cl.Context.from_int_ptr(part.context.native), parts[0]))
     assert queue.device is part and queue.context is li.Queue(part).context
     z = li.Buffer(queue, 2)
@@ -147,6 +150,32 @@ def test_its_programs_kernels_and_events_are_borrowed(context, cl_queue):
     assert_array_equal(x, 4)
 
 
+@pytest.mark.parametrize("where", [None, "opencl"])
+def test_a_handle_knows_its_own_context(context, cl_queue, its_kernels, where):
+    queue, x = li.Queue.borrow(cl_queue, where), np.zeros(4, np.float32)
+    program = cl.Program.from_int_ptr(its_kernels.program.native)
+    assert li.Device.borrow(context.devices[0], where) is queue.device
+    assert li.Context.borrow(context, where) is queue.context is not queue.device.context
+    assert li.Event.borrow(cl.enqueue_marker(cl_queue), where).wait()
+    queue.launch(li.Program.borrow(program, where).kernel("increment"), 4, x)
+    queue.launch(li.Kernel.borrow(cl.Kernel.from_int_ptr(its_kernels.increment.native), where), 4, x)
+    assert_array_equal(x, 2)
+
+
+def test_a_kernel_runs_only_in_its_context(its_kernels):
+    with pytest.raises(li.Error) as caught:
+        li.Queue("opencl").launch(its_kernels.increment, 4, np.zeros(4, np.float32))
+    assert caught.value.status == li.Status.CONTEXT_MISMATCH
+
+
+def test_pointer_memory_may_overlap_at_any_offset(cl_queue, its_kernels, allocator):
+    queue, x, seen = li.Queue.borrow(cl_queue), full(cl_queue, 0, allocator), np.zeros(1, np.float32)
+    needs_alignment = allocator is None and queue.device.view_alignment > 4
+    with pytest.raises(li.ArgumentError, match="alignment") if needs_alignment else nullcontext():
+        queue.launch(its_kernels.write_then_read, 1, x[:10], 3, x[3:], seen)
+    assert seen[0] == (0 if needs_alignment else 42)
+
+
 def test_it_works_on_a_buffer_in_a_native_command():
     def fill(native_queue, memory):
         raw_queue, raw_buffer = cl.CommandQueue.from_int_ptr(native_queue), cl.Buffer.from_int_ptr(memory)
@@ -167,7 +196,7 @@ def test_an_object_of_the_wrong_kind_is_refused(context, cl_queue):
         lambda: li.Event.borrow(cl_queue, queue),
         lambda: li.Buffer.borrow(cl_queue, queue, 1),
     ):
-        with pytest.raises(li.ArgumentError, match=r"a pyopencl\.\w+ isn't a"):
+        with pytest.raises(li.ArgumentError, match=r"this pyopencl\.\w+ is no "):
             call()
 
 
@@ -178,3 +207,10 @@ def test_an_array_of_vectors(cl_queue):
     assert_array_equal(x.get().view(np.float32), [1] * 8)
     with pytest.raises(li.ArgumentError, match="float32"):
         queue.launch(program.kernel("add"), 1, np.zeros(2, cl.cltypes.int4))
+
+
+def test_a_wrong_where_is_refused_though_the_queue_is_borrowed_already(cl_queue):
+    borrowed = li.Queue.borrow(cl_queue)
+    with pytest.raises(li.Error, match="handle belongs to another cl_context"):
+        li.Queue.borrow(cl_queue, li.Queue("opencl"))
+    assert li.Queue.borrow(cl_queue, borrowed.context) is borrowed

@@ -89,7 +89,7 @@ static void add_buffer(struct generator *generator, bool constant) {
   const struct site *site = &program->world->sites[buffer.site];
   if (buffer.variety == POINTER && !site->has_pointers) buffer.variety = PLAIN;
   if (buffer.variety == BORROWED || buffer.variety == TRANSFERRED)
-    buffer.is_svm = one_in(generator, 2) && site->native->has_svm && site->has_pointers;
+    buffer.is_svm = one_in(generator, 2) && site->native->has_svm && site->has_pointers && !site->avoids_raw_svm;
   if (buffer.variety == BORROWED) generator->awaited |= bit(queue);
   /* Some are long enough for a kernel to take a view that doesn't start at 0. */
   buffer.count = one_in(generator, 3) ? program->world->view_alignment : 0;

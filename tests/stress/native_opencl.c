@@ -8,7 +8,7 @@
 #define FUNCTIONS(X)                                                                                                   \
   X(clCreateCommandQueue) X(clReleaseCommandQueue) X(clFinish) X(clCreateBuffer) X(clReleaseMemObject)                 \
   X(clEnqueueFillBuffer) X(clEnqueueCopyBuffer) X(clEnqueueReadBuffer) X(clEnqueueMarkerWithWaitList) X(clReleaseEvent) \
-  X(clEnqueueWriteBuffer) X(clGetDeviceInfo) X(clSVMAlloc) X(clSVMFree) X(clEnqueueSVMMemcpy) X(clEnqueueSVMMemFill)
+  X(clEnqueueWriteBuffer) X(clGetDeviceInfo) X(clSVMAlloc) X(clSVMFree) X(clEnqueueSVMMemcpy)
 /* clang-format on */
 static struct { FUNCTIONS(NATIVE_MEMBER) } driver;
 
@@ -65,6 +65,14 @@ static void copy(cl_command_queue queue, struct location to, struct location fro
   }
 }
 
+/* On NVIDIA's driver clEnqueueSVMMemFill leaks the queue and its context. */
+static void fill_address(cl_command_queue queue, struct location to, size_t count, uint32_t value) {
+  uint32_t *words = allocate_zeroed(count, sizeof value);
+  for (size_t i = 0; i < count; i++) words[i] = value;
+  write_now(queue, to, words, count * sizeof value);
+  free(words);
+}
+
 static interop_status enqueue(interop_queue *queue, struct region to, struct region from, size_t count,
                               uint32_t value) {
   cl_command_queue native = NULL;
@@ -76,7 +84,7 @@ static interop_status enqueue(interop_queue *queue, struct region to, struct reg
   if (from.buffer)
     copy(native, target, source, size);
   else if (target.address)
-    NATIVE_CHECK(driver.clEnqueueSVMMemFill(native, target.address, &value, sizeof value, size, 0, NULL, NULL));
+    fill_address(native, target, count, value);
   else
     NATIVE_CHECK(
         driver.clEnqueueFillBuffer(native, target.memory, &value, sizeof value, target.offset, size, 0, NULL, NULL));

@@ -81,16 +81,10 @@ static void fill_pools(const struct world *world) {
   }
 }
 
-/* The programs' native commands call clEnqueueSVMMemFill, which on NVIDIA's OpenCL leaks the queue and its context. */
-static void avoid_leaking_svm(struct world *world) {
-  bool leaks = false;
-  for (size_t site = 0; site < world->site_count; site++) {
-    const interop_device *device = world->sites[site].device;
-    leaks |= world->sites[site].native->has_svm && strstr(interop_device_get_info(device)->name, "NVIDIA");
-  }
-  if (!leaks) return;
-  printf("pointer buffers are left out, as NVIDIA's OpenCL leaks in raw fills of SVM\n");
-  for (size_t site = 0; site < world->site_count; site++) world->sites[site].has_pointers = false;
+/* On NVIDIA's OpenCL the programs' own clSVMAlloc would race with the library's, which corrupts the driver. */
+static void avoid_racing_for_svm(struct world *world) {
+  for (struct site *site = world->sites; site != world->sites + world->site_count; site++)
+    site->avoids_raw_svm = strstr(interop_device_get_info(site->device)->name, "NVIDIA");
 }
 
 /* The first third warms up. A leak lifts the lower of the last two samples over the higher of the next two. */
@@ -114,7 +108,7 @@ int main(int argc, char **argv) {
                                   COUNT_OF(options), options);
   static struct soak soak;
   world_open((size_t)(argc - first), argv + first, false, &soak.world);
-  avoid_leaking_svm(&soak.world);
+  avoid_racing_for_svm(&soak.world);
   fill_pools(&soak.world);
   soak.next_seed = seed;
   run_watch();

@@ -64,7 +64,7 @@ static void add_sites(struct world *world, interop_context *context, size_t coun
                                                       interop_program_retain(program),
                                                       interop_kernel_retain(kernel),
                                                       native,
-                                                      !native->has_svm || native->has_svm(devices[i])};
+                                                      .has_pointers = !native->has_svm || native->has_svm(devices[i])};
   }
   interop_kernel_release(kernel);
   interop_program_release(program);

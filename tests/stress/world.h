@@ -14,6 +14,7 @@ struct site {
   interop_kernel *kernel;
   const struct native_api *native;
   bool has_pointers; /* INTEROP_BUFFER_POINTER gives an address here */
+  bool avoids_raw_svm;
 };
 
 /* Each device is there twice: in its default context, and in one that spans the chosen devices of its platform. */

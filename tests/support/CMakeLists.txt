@@ -12,7 +12,7 @@ add_library(test_sanitizers INTERFACE)
 target_sources(test_sanitizers INTERFACE $<TARGET_OBJECTS:test_sanitizer_hooks>)
 add_dependencies(test_sanitizers test_sanitizer_hooks)
 
-add_library(test_support STATIC support.c files.c gate.c kernels.c raw.c)
+add_library(test_support STATIC support.c files.c gate.c kernels.c probe.c raw.c)
 target_include_directories(test_support PUBLIC .)
 target_link_libraries(test_support PUBLIC interop::interop PkgConfig::CRITERION Threads::Threads ${CMAKE_DL_LIBS} m
                       INTERFACE test_sanitizers)
@@ -30,6 +30,15 @@ endforeach()
 
 add_executable(each_device each_device.c)
 target_link_libraries(each_device PRIVATE interop::interop test_sanitizers)
+
+# A setting of the environment that gives a test PoCL and Oclgrind, or empty if one is missing.
+find_file(INTEROP_POCL_ICD pocl.icd PATHS /etc/OpenCL/vendors)
+find_library(INTEROP_OCLGRIND_ICD oclgrind-rt-icd PATH_SUFFIXES oclgrind)
+if(INTEROP_POCL_ICD AND INTEROP_OCLGRIND_ICD)
+  configure_file(${INTEROP_POCL_ICD} vendors/pocl.icd COPYONLY)
+  file(CONFIGURE OUTPUT vendors/oclgrind.icd CONTENT "${INTEROP_OCLGRIND_ICD}\n")
+  set(TWO_OPENCL_PLATFORMS OCL_ICD_VENDORS=${CMAKE_CURRENT_BINARY_DIR}/vendors PARENT_SCOPE)
+endif()
 
 # interop_add_suite(<target> <source>...) builds a Criterion program.
 function(interop_add_suite target)

@@ -16,7 +16,7 @@
   X(ReleaseCommandQueue) X(ReleaseContext) X(ReleaseDevice) X(ReleaseEvent) X(ReleaseKernel) X(ReleaseMemObject)       \
   X(ReleaseProgram) X(RetainCommandQueue) X(RetainContext) X(RetainEvent) X(RetainKernel) X(RetainMemObject)           \
   X(RetainProgram) X(SetKernelArg) X(SetUserEventStatus) X(WaitForEvents) X(EnqueueCopyBuffer)           \
-  X(SVMAlloc) X(SVMFree) X(EnqueueSVMMemcpy) X(GetExtensionFunctionAddressForPlatform)
+  X(SVMAlloc) X(SVMFree) X(EnqueueSVMMemcpy) X(GetExtensionFunctionAddressForPlatform) X(CreatePipe)
 /* clang-format on */
 
 #define RAW_OPENCL_MEMBER(name) __typeof__(cl##name) *name; /* NOLINT(bugprone-macro-parentheses): a declarator */

@@ -5,6 +5,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 /* Criterion's own timeout applies only to tests that name one. Its sandbox sets this variable in workers alone. */
@@ -117,3 +118,15 @@ void poll_until_finished(interop_event *event) {
 }
 
 void count_call(void *counter) { atomic_fetch_add((atomic_int *)counter, 1); }
+
+int do_nothing(interop_queue *queue, void *closure) {
+  (void)queue, (void)closure;
+  return 0;
+}
+
+/* The folder has a link for each thread. Listing it instead could count one that ends and one that starts meanwhile. */
+size_t count_threads(void) {
+  struct stat folder;
+  CHECK(stat("/proc/self/task", &folder) == 0);
+  return folder.st_nlink - 2;
+}

@@ -47,6 +47,9 @@ void poll_until_finished(interop_event *event);
 
 /* A deleter or destructor that adds 1 to an atomic_int. */
 void count_call(void *counter);
+int do_nothing(interop_queue *queue, void *closure);
+
+size_t count_threads(void); /* of this process */
 
 /* A host task that holds its queue until it is opened. It reads and writes `buffer`, which may be NULL. The task frees
  * the gate, so open it exactly once. gate_fail opens it and has the task return `result`. */

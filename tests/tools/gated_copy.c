@@ -1,15 +1,12 @@
 /* Copies on one queue what another has yet to fill, so that the trace must show a dependency whatever the timing.
  * Usage: gated_copy PRODUCER CONSUMER */
+#include "../../examples/common/example.h"
+
 #include <err.h>
-#include <interop/interop.h>
 #include <semaphore.h>
 #include <stdlib.h>
 
 enum { SIZE = 1000 };
-
-static void check(interop_status status) {
-  if (status != INTEROP_OK) errx(EXIT_FAILURE, "%s", interop_last_error()->message);
-}
 
 static int hold(interop_queue *queue, void *gate) {
   (void)queue;
@@ -22,21 +19,21 @@ int main(int argc, char **argv) {
   interop_buffer *buffers[2];
   for (int i = 0; i < 2; i++) {
     interop_device *device;
-    check(interop_device_select(argv[1 + i], &device));
-    check(interop_queue_create(NULL, device, 0, &queues[i]));
-    check(interop_buffer_create(queues[i], SIZE, 1, 0, &buffers[i]));
+    CHECK(interop_device_select(argv[1 + i], &device));
+    CHECK(interop_queue_create(NULL, device, 0, &queues[i]));
+    CHECK(interop_buffer_create(queues[i], SIZE, 1, 0, &buffers[i]));
   }
 
   sem_t gate;
   sem_init(&gate, 0, 0);
   const interop_callback task = {.run = hold, .closure = &gate};
-  check(interop_queue_host_task(queues[0], &task, 0, NULL));
-  check(interop_queue_fill(queues[0], buffers[0], "x", 1));
-  check(interop_queue_copy(queues[1], buffers[1], 0, buffers[0], 0, SIZE));
+  CHECK(interop_queue_host_task(queues[0], &task, 0, NULL));
+  CHECK(interop_queue_fill(queues[0], buffers[0], "x", 1));
+  CHECK(interop_queue_copy(queues[1], buffers[1], 0, buffers[0], 0, SIZE));
   const interop_arg on_host = interop_arg_buffer(buffers[1], INTEROP_READ | INTEROP_ON_HOST);
-  check(interop_queue_host_task(queues[1], &task, 1, &on_host));
+  CHECK(interop_queue_host_task(queues[1], &task, 1, &on_host));
   for (int i = 0; i < 2; i++) sem_post(&gate);
-  check(interop_queue_wait(queues[1]));
+  CHECK(interop_queue_wait(queues[1]));
 
   for (int i = 0; i < 2; i++) {
     interop_buffer_release(buffers[i]);

@@ -1,12 +1,18 @@
 """That the benchmark's rows run and report. Nothing here depends on a speed."""
 
 import collections
+import fnmatch
 import json
+import re
+import shlex
+import subprocess
 import unittest
 
-from programs import SHARING, InFolder, needs_cuda_double, needs_sharing, of_category, read_trace, run
+from pages import ROOT, blocks
+from programs import BUILD, SHARING, InFolder, needs_cuda_double, needs_sharing, of_category, read_trace, run
 
 BENCH = "bench/interop-bench"
+PAGE = (ROOT / "docs/benchmark.md").read_text()
 QUICK_ROUNDS = 3  # of each side: one to warm up, and a sample of two
 
 
@@ -17,13 +23,22 @@ def rows_of(text):
 class Bench(InFolder):
     @needs_sharing
     def test_every_row_runs_that_needs_no_real_gpu(self):
-        output = run(BENCH, "--quick", **SHARING).stdout
+        output = run(BENCH, "--quick", INTEROP_DEVICE="cuda:1", **SHARING).stdout
         rows = rows_of(output)
         listed = [line.split()[0] for line in run(BENCH, "--help").stdout.partition("Rows:\n")[2].splitlines()]
         self.assertEqual(list(rows), listed)
         for name, row in rows.items():
             self.assertIn(row["verdict"], ("ran", "skipped") if name.startswith("opencl_gpu_") else ("ran",), row)
             self.assertIn(f"\n{name} ", output)
+
+        sentence = PAGE.partition("These use [the default device]")[2].partition("\n\n")[0]
+        patterns = [name + "*" * name.endswith("_") for name in re.findall(r"`(\w+)`", sentence)] + ["*0x"]
+        on_default = {name for name, row in rows.items() if row.get("devices", "").startswith("cuda:1")}
+        self.assertEqual(on_default, {name for pattern in patterns for name in fnmatch.filter(rows, pattern)})
+        for command in "".join(blocks(PAGE, "sh")).splitlines():
+            arguments = shlex.split(re.sub(r"--(json|processes|seconds) \S+|--help", "", command), comments=True)
+            for pattern in arguments[arguments.index("scripts/bench") + 1 :]:
+                self.assertTrue(fnmatch.filter(rows, pattern), command)
 
     def test_growth_rows_compare_two_sizes_on_opencl_too(self):
         rows = rows_of(run(BENCH, "--quick", "*_100x", INTEROP_DEVICE="opencl:cpu").stdout)
@@ -92,6 +107,16 @@ class Bench(InFolder):
             (shown,) = (cell.split("-") for cell in cells if "-" in cell)
             for text, value in zip(shown, (row["lowest"], row["highest"]), strict=True):
                 self.assertAlmostEqual(float(text), value, delta=1e-3)
+
+    def test_a_row_with_a_slow_set_up_takes_three_processes(self):
+        (row,) = rows_of(run(BENCH, "--seconds", "0.01", "copies_100x", INTEROP_DEVICE="opencl:cpu").stdout).values()
+        self.assertEqual(row["processes"], 3)
+
+    def test_the_size_takes_one_process_and_is_that_of_the_stripped_library(self):
+        (row,) = rows_of(run(BENCH, "size").stdout).values()
+        subprocess.run(["strip", "-o", self.folder / "stripped", BUILD / "libinterop.so"], check=True)
+        self.assertEqual((row["processes"], row["unit"]), (1, "KiB"))
+        self.assertAlmostEqual(row["median"], (self.folder / "stripped").stat().st_size / 1024, delta=1e-3)
 
     def test_rows_without_a_device_are_skipped_with_the_reason(self):
         rows = rows_of(run(BENCH, "--quick", "opencl_cpu_launch", "size", INTEROP_DISABLE="opencl").stdout)

@@ -48,8 +48,11 @@ class Check(InFolder):
 
     def test_passes_a_header_with_a_byte_order_mark_and_macros_of_any_name(self):
         self.write("marked.h", "\ufeff#pragma once\n#ifdef GONE\n#error\n#endif\n#define BASE (T)w\n")
-        file = self.write("k.c", '#include "marked.h"\n' + GOOD)
-        for entry in self.verdicts("-DT=float", "-Dw=2", "-DGONE", "-U", "GONE", file, status=0).values():
+        # The file's own folder comes after those of -I.
+        self.write("first/order.h", "")
+        self.write("order.h", "#error\n")
+        file = self.write("k.c", '#include "marked.h"\n#include <order.h>\n' + GOOD)
+        for entry in self.verdicts("-Ifirst", "-DT=float", "-Dw=2", "-DGONE", "-U", "GONE", file, status=0).values():
             self.assertEqual(entry, ("ok", []))
 
     def test_gives_each_error_by_file_and_line(self):

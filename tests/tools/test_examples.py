@@ -2,9 +2,12 @@
 
 import hashlib
 import itertools
+import os
+import re
+import subprocess
 import unittest
 
-from programs import SHARING, InFolder, devices, of_category, read_trace, run
+from programs import BUILD, SHARING, InFolder, devices, needs_sharing, of_category, pocl_pair, read_trace, run
 
 HEATERS = {"cuda": "cuMemsetD32Async", "opencl": "clEnqueueFillBuffer", "level_zero": "interop_queue_fill"}
 SIZE = 150  # not a whole number of groups
@@ -22,6 +25,7 @@ class Examples(InFolder):
                 self.assertIn(f"{device['selector']} ({device['name']})", output)
                 self.assertIn(f"heated by {HEATERS[device['backend']]}", output)
                 self.assertIn("matches the host", output)
+                self.assertRegex(output, r"(?s)\S.*\nDevice: .*\nTime: +[\d.]+ ms")  # the plate comes first
 
     def test_every_mix_of_devices_draws_the_same_picture(self):
         selectors = [device["selector"] for device in devices()]
@@ -31,6 +35,7 @@ class Examples(InFolder):
             with self.subTest(mix):
                 output = run("examples/pipeline", "--size", str(SIZE), "--output", path, *mix, **SHARING).stdout
                 self.assertEqual([line.split()[2] for line in output.splitlines()[:3]], list(mix))
+                self.assertEqual(output.count(", by the route "), 2)
                 self.assertEqual(hashlib.sha256(path.read_bytes()).hexdigest(), PICTURE_SHA256)
                 path.unlink()
 
@@ -46,6 +51,20 @@ class Examples(InFolder):
                     one_step = []  # contexts of one GPU share its memory
                 self.assertEqual(sorted(halos), sorted(one_step * HALO_STEPS))
                 self.assertEqual(sum(move["bytes"] for move in moves if "buffer" not in move), PLATE_BYTES)
+
+    def test_two_devices_makes_do_with_one(self):
+        device, _ = pocl_pair()
+        path = self.folder / "trace.json"
+        output = run("examples/two_devices", INTEROP_DEVICE=device, INTEROP_TRACE=path).stdout
+        self.assertEqual(re.findall(r"Rows.*: (\S+)", output), [device, device])
+        halos = [event for event in of_category(read_trace(path), "migration") if "buffer" in event["args"]]
+        self.assertEqual(len(halos), 2 * HALO_STEPS)  # so they are two contexts
+
+    def test_they_link_no_driver(self):
+        for example in ("heat", "pipeline", "two_devices"):
+            needed = subprocess.check_output(["readelf", "-d", BUILD / "examples" / example], text=True)
+            self.assertIn("libinterop.so", needed)
+            self.assertNotRegex(needed, "libcuda|libOpenCL|libze_|libnvrtc")
 
     def test_bad_arguments_are_named(self):
         unwritable = str(self.folder / "absent/picture.ppm")
@@ -64,6 +83,14 @@ class Examples(InFolder):
         for (example, *arguments), status, message in cases:
             with self.subTest(arguments):
                 self.assertIn(message, run(f"examples/{example}", *arguments, status=status).stderr)
+
+    @needs_sharing
+    def test_a_refused_hand_over_of_shared_memory_is_reported(self):
+        layers = f"{SHARING['OPENCL_LAYERS']}:{os.environ['QUIRKS_LAYER']}"
+        arguments = ["--size", "48", "--output", self.folder / "picture.ppm", "cuda:0", "opencl:0", "cuda:0"]
+        for name in ("clEnqueueAcquireExternalMemObjectsKHR", "clEnqueueReleaseExternalMemObjectsKHR"):
+            settings = {"OPENCL_LAYERS": layers, "QUIRKS_ACT_AS": "hand_over", "QUIRKS_REFUSE_FUNCTION": name}
+            self.assertIn(name, run("examples/pipeline", *arguments, status=1, **settings).stderr)
 
 
 if __name__ == "__main__":

@@ -1,9 +1,11 @@
 """interop-info."""
 
 import os
+import re
 import unittest
 
-from programs import SHARING, InFolder, devices, info, needs_cuda_double, needs_sharing, pocl_pair, run
+from pages import ROOT
+from programs import SHARING, InFolder, devices, info, needs_cuda_double, needs_sharing, pocl_pair, read_trace, run
 
 INFO = "tools/interop-info"
 BACKENDS = ["cuda", "opencl", "level_zero"]
@@ -37,6 +39,18 @@ class Info(InFolder):
             self.assertEqual(selectors, [f"{backend['name']}:{index}" for index in range(len(selectors))])
             self.assertEqual(backend["available"], bool(selectors))
             self.assertEqual(backend["reason"] is None, bool(selectors))
+
+    def test_the_json_has_the_members_of_the_manual_and_null_for_what_is_absent(self):
+        table = re.search(r"(?s)\| Member \|.*?\n\n", (ROOT / "docs/tools.md").read_text())[0]
+        rows = [[re.findall(r"`(\w+)`", cell) for cell in row.split("|")[1:3]] for row in table.splitlines()[2:-1]]
+        members = {name: set(inner) for names, inner in rows for name in names}
+        report = info()
+        self.assertEqual(set(report), set(members))
+        self.assertEqual((report["version"], report["default_device_error"]), (os.environ["LIBRARY_VERSION"], None))
+        for name in ("backends", "devices", "routes"):
+            self.assertEqual({frozenset(entry) for entry in report[name]}, {frozenset(members[name])})
+        cpu = next(device for device in report["devices"] if device["selector"] == pocl_pair()[0])
+        self.assertEqual((cpu["pci_address"], cpu["error"]), (None, None))
 
     def test_the_text_says_what_the_json_says(self):
         report, text = info(), run(INFO).stdout
@@ -111,6 +125,14 @@ class Info(InFolder):
 
     def test_a_bad_setting_is_an_error(self):
         self.assertIn("cudda", run(INFO, status=1, INTEROP_DISABLE="cudda").stderr)
+        self.assertIn("INTEROP_TRACE", run(INFO, status=1, INTEROP_TRACE=self.folder / "absent/run.json").stderr)
+
+    def test_it_creates_queues_only_if_there_are_routes_to_find(self):
+        alone = {"INTEROP_DISABLE": "cuda,level_zero", "OCL_ICD_VENDORS": "pocl.icd", "POCL_DEVICES": "pthread cpu"}
+        for settings in ({}, alone):
+            count = len(info(INTEROP_TRACE=self.folder / "trace.json", **settings)["devices"])
+            queues = {event["tid"] for event in read_trace(self.folder / "trace.json") if event.get("tid")}
+            self.assertEqual(len(queues), count if count > 1 else 0)
 
 
 if __name__ == "__main__":

@@ -1,4 +1,4 @@
-"""The manual's pages on kernels, C++ and the tools: their examples run, and their lists are complete."""
+"""The manual's pages on kernels, C++, SYCL and the tools: their examples run, and their lists are complete."""
 
 import json
 import re
@@ -56,6 +56,20 @@ class Pages(InFolder):
     @unittest.skipUnless(shutil.which("c++"), "there is no C++ compiler")
     def test_the_cpp_program_gets_its_result(self):
         run(self.link("c++", "page.cpp", examples("cpp", "cpp")[0], "-std=c++17"), INTEROP_DEVICE="opencl:cpu")
+
+    def test_every_name_that_stands_for_one_of_sycls_exists(self):
+        headers = "".join(file.read_text() for file in ROOT.glob("include/**/*.h"))
+        rows = "".join(line for line in page("sycl").partition("## Coming from SYCL")[2].splitlines() if "|" in line)
+        names = set(re.findall(r"`((?:interop|INTEROP)_[\w<>]+)`", rows)) - {"interop_handle"}  # which is SYCL's
+        self.assertIn("interop_<b>_<object>_get_native", names)
+        objects = ["platform", "device", "context", "queue", "event", "program", "kernel"]
+        spelled_out = {
+            name.replace("<b>", backend).replace("<object>", kind)
+            for name in names
+            for backend in ("cuda", "opencl", "level_zero")
+            for kind in objects + ["buffer"] * ("get_backend" not in name)
+        }
+        self.assertEqual(spelled_out - set(re.findall(r"\w+", headers)), set())
 
     def test_every_row_of_the_benchmark_is_described(self):
         described = quoted(page("benchmark"))

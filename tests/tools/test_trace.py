@@ -43,13 +43,54 @@ class Trace(InFolder):
         events = self.trace_gated_copy(first, second, "host")
         self.assert_migrations(events, (first, second, "staged", 1000), (second, "host", "host", 1000))
 
-    def test_two_queues_have_the_sequence_numbers_of_the_architecture_page(self):
-        events = self.trace("tests/tools/two_queues", pocl_pair()[0])
+    def check_two_queues(self, device, more):
+        """`more` is how much higher the first queue's numbers are than in the architecture page's table."""
+        events = self.trace("tests/tools/two_queues", device)
         commands = {(e["tid"], e["args"]["sequence"]): e["name"] for e in of_category(events, "command")}
         expected = {(1, 2): "fill", (1, 4): "fill", (2, 2): "fill", (1, 8): "host_task", (1, 10): "read"}
-        self.assertEqual(commands, expected)
+        self.assertEqual(commands, {(q, n + more * (q == 1)): name for (q, n), name in expected.items()})
         waits = [(e["tid"], e["args"]["on_queue"], e["args"]["on_sequence"]) for e in of_category(events, "dependency")]
-        self.assertEqual(waits, [(2, 1, 4), (1, 2, 2)])
+        self.assertEqual(waits, [(2, 1, 4 + more), (1, 2, 2)])
+
+    def test_two_queues_have_the_sequence_numbers_of_the_architecture_page(self):
+        self.check_two_queues(pocl_pair()[0], 0)
+
+    @needs_cuda_double
+    def test_on_cuda_the_allocation_takes_the_first_number(self):
+        self.check_two_queues("cuda:0", 2)
+
+    def test_a_command_lists_the_names_that_fit(self):
+        long = [letter * 127 for letter in "abcdefghi"]
+        events = self.trace("tests/tools/many_names", pocl_pair()[0], "first", "", *long, "last")
+        (command,) = of_category(events, "command")
+        self.assertEqual(command["args"]["buffers"], ["first", *long[:7], "last"])
+
+    def test_a_replay_copies_misaligned_regions_in_if_needed_and_back_if_written(self):
+        path, device = self.folder / "trace.json", pocl_pair()[0]
+        lines = run("tests/tools/recorded_parts", device, INTEROP_TRACE=path).stdout.splitlines()
+        steps = [(float(time), f"use {name}") for name, time in map(str.split, lines)]
+        for copy in of_category(read_trace(path), "migration"):
+            steps.append((copy["ts"], f"copy {copy['args'].pop('buffer')}"))
+            place = {"from": device, "to": device, "route": "device_copy"}
+            self.assertEqual(copy["args"], {**place, "offset": 132, "bytes": 2 * 132})
+
+        odd = ["copy odd.read", "use odd.read"]
+        odd += ["copy odd.written", "use odd.written", "copy odd.written"]
+        odd += ["use odd.discarded", "copy odd.discarded"]
+        odd += ["copy odd.launched", "copy odd.launched"]
+        in_place = [
+            f"use {grid}.{use}" for grid in ("padded", "pointer") for use in 2 * ["read", "written", "discarded"]
+        ]
+        self.assertEqual([step for _, step in sorted(steps)], 2 * odd + in_place)
+
+    def test_a_task_fills_its_slice_and_work_that_was_waited_for_is_no_dependency(self):
+        path = self.folder / "trace.json"
+        began, ended = map(float, run("tests/tools/finished_work", pocl_pair()[0], INTEROP_TRACE=path).stdout.split())
+        events = read_trace(path)
+        task, *fills = sorted(of_category(events, "command"), key=lambda event: event["ts"])
+        self.assertTrue(task["ts"] <= began <= ended <= task["ts"] + task["dur"] + 0.01, (task, began, ended))
+        self.assertEqual([(fill["args"]["kind"], fill["tid"]) for fill in fills], [("fill", 1), ("fill", 2)])
+        self.assertEqual(of_category(events, "dependency"), [])
 
     def test_parts_show_their_own_name_or_the_wholes(self):
         events = self.trace("tests/tools/named_parts", pocl_pair()[0])

@@ -120,6 +120,8 @@ class TraceFile(InFolder):
         }
         for name, cause in causes.items():
             self.assertIn(cause, self.write("names", status=1, INTEROP_TRACE=self.folder / name).stderr)
+        self.addCleanup(os.close, os.open(self.folder / "pipe", os.O_RDONLY | os.O_NONBLOCK))
+        self.assertIn("Invalid argument", self.write("names", status=1, INTEROP_TRACE=self.folder / "pipe").stderr)
 
 
 if __name__ == "__main__":

@@ -2,6 +2,9 @@
 
 import json
 import re
+import shlex
+import shutil
+import subprocess
 import unittest
 
 from pages import ROOT, blocks
@@ -47,6 +50,9 @@ class Steps(unittest.TestCase):
         self.assertIn(SUCCESS, CONSOLE)
         self.check_steps("opencl")
 
+    def test_a_failed_call_prints_its_message_and_exits(self):
+        self.assertRegex(run("examples/tutorial/opencl_3_move", "opencl:99", status=1).stderr, "select: .*opencl:99")
+
     @needs_cuda
     def test_cuda_form(self):
         self.check_steps("cuda")
@@ -80,6 +86,18 @@ class Trace(InFolder):
         shown, rows = without_numbers(shown), without_numbers(rows)
         # A dependency on work that has finished is left out.
         self.assertEqual(rows, [row for row in shown if row[1] != "dependency" or row in rows])
+
+    @unittest.skipUnless(shutil.which("jq"), "jq isn't installed")
+    def test_the_pages_jq_command_prints_those_rows(self):
+        rows = self.trace("4_regions")
+        (command,) = (line.removeprefix("$ ") for line in CONSOLE if line.startswith("$ jq"))
+        printed = subprocess.check_output(shlex.split(command), cwd=self.folder, text=True).splitlines()
+        self.assertEqual([json.loads(line)[:2] for line in printed], [row[:2] for row in rows])
+
+    def test_a_second_context_on_the_same_device_has_memory_of_its_own(self):
+        run("examples/tutorial/opencl_3_move", "opencl:0", INTEROP_TRACE=(path := self.folder / "run.json"))
+        moves = [(each["args"]["from"], each["args"]["to"]) for each in of_category(read_trace(path), "migration")]
+        self.assertEqual(moves, [("opencl:0", "opencl:0")] * 2)
 
     def test_step_3_moves_the_whole_image_out_and_back_as_in_the_picture(self):
         rows = [row for row in self.trace("3_move") if row[1] != "dependency"]

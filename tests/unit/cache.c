@@ -6,11 +6,13 @@
 #include "files.h"
 #include "support.h"
 
+#include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/file.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
 #include <sys/wait.h>
@@ -29,7 +31,7 @@ static interop_format format;
 
 /* Builds, and gives whether that was a hit. */
 static bool hits(const char *text, const char *options) {
-  static const char *const harmless[] = {"-O[0-3]", "-g", NULL}, *const folders[] = {"system", NULL},
+  static const char *const harmless[] = {"-O[0-3]", "-[gG]", "-lineinfo", NULL}, *const folders[] = {"system", NULL},
                            *const macros[] = {"__PICK_", NULL};
   const struct source source = {
       .format = format, .code = text, .size = strlen(text), .options = options, .users_options = options};
@@ -122,6 +124,82 @@ Test(cache, keeps_no_build_whose_header_was_written_meanwhile) {
   MISSES_ONCE("#include <a.h>", "");
 }
 
+Test(cache, keeps_only_the_build_with_the_latest_headers) {
+  static const char *const texts[] = {"1", "2", "1"};
+  for (size_t i = 0; i < COUNT_OF(texts); i++) {
+    write_text_file("a.h", texts[i]);
+    MISSES_ONCE("#if 0\n#include <a.h>\n#endif", "");
+  }
+  only_match(in_cache("*"));
+}
+
+static void delete_cache(void) { CHECK(rmdir(in_cache("")) == 0 && rmdir("cache/below") == 0); }
+
+Test(cache, may_be_deleted_during_a_build) {
+  while_compiling = delete_cache;
+  CHECK(!hits("a", ""));
+  while_compiling = NULL;
+  MISSES_ONCE("a", "");
+}
+
+/* A file server may report a full disk or a lost file only when the file is closed or renamed. The linker puts these
+ * in the place of the C library's. */
+static enum { NO_CALL, CLOSING, RENAMING } failing_call;
+static void (*before_renaming)(void);
+
+/* NOLINTBEGIN(bugprone-reserved-identifier): the linker's names */
+int __real_close(int file), __real_renameat(int folder, const char *name, int new_folder, const char *new_name);
+
+int __wrap_close(int file) {
+  const bool fails = failing_call == CLOSING && (fcntl(file, F_GETFL) & O_ACCMODE) == O_WRONLY;
+  const int result = __real_close(file);
+  return fails ? (errno = EDQUOT, -1) : result;
+}
+
+int __wrap_renameat(int folder, const char *name, int new_folder, const char *new_name) {
+  if (before_renaming) before_renaming();
+  return failing_call == RENAMING ? (errno = ESTALE, -1) : __real_renameat(folder, name, new_folder, new_name);
+}
+/* NOLINTEND(bugprone-reserved-identifier) */
+
+Test(cache, leaves_nothing_when_a_file_server_refuses_late) {
+  MISSES_ONCE("a", "");
+  for (failing_call = CLOSING; failing_call <= RENAMING; failing_call++) {
+    NEVER_HITS("b", "");
+    only_match(in_cache("*"));
+  }
+}
+
+static off_t size_aside;
+
+static void look_at_the_only_file(void) {
+  struct stat status;
+  const char *path = only_match(in_cache("*"));
+  CHECK(strstr(path, ".part") && stat(path, &status) == 0);
+  size_aside = status.st_size;
+}
+
+Test(cache, gives_an_entry_its_name_only_once_it_is_whole) {
+  struct stat status;
+  before_renaming = look_at_the_only_file;
+  MISSES_ONCE("a", "");
+  CHECK(stat(only_match(in_cache("*.build")), &status) == 0 && status.st_size == size_aside);
+}
+
+/* Many clusters mount their file systems without locks. */
+Test(cache, needs_no_lock) {
+  write_text_file("a.h", "1");
+  MISSES_ONCE("#include <a.h>", "");
+  const int entry = open(only_match(in_cache("*")), O_RDWR), folder = open(in_cache(""), O_RDONLY);
+  CHECK(flock(entry, LOCK_EX) == 0 && flock(folder, LOCK_EX) == 0);
+  CHECK(fcntl(entry, F_OFD_SETLK, &(struct flock){.l_type = F_WRLCK}) == 0);
+  alarm(SECONDS_UNTIL_HUNG);
+  CHECK(hits("#include <a.h>", ""));
+  write_text_file("a.h", "2");
+  MISSES_ONCE("#include <a.h>", "");
+  CHECK(only_match(in_cache("*")) && close(entry) == 0 && close(folder) == 0);
+}
+
 Test(cache, keeps_no_build_whose_inputs_are_unknown) {
   write_text_file("date.h", "const char *built = __DATE__;");
   write_text_file("system/odd.h", "#include UNKNOWN");
@@ -131,7 +209,9 @@ Test(cache, keeps_no_build_whose_inputs_are_unknown) {
                                          {"", "-I'two words'"},       {"#include <odd.h>", ""},
                                          {"#include __PICK_ONE", ""}, {"#define __PICK_ROOT mine", ""},
                                          {"#define lib mine", ""},    {"", "-Dpicked=mine"},
-                                         {"__TIMESTAMP__", ""},       {"?\?=include <a.h>", ""}};
+                                         {"__TIMESTAMP__", ""},       {"?\?=include <a.h>", ""},
+                                         {"%:include <a.h>", ""},     {"#include <pipe.h>", ""}};
+  CHECK(mkfifo("pipe.h", 0600) == 0);
   for (size_t i = 0; i < COUNT_OF(cases); i++) NEVER_HITS(cases[i][0], cases[i][1]);
   MISSES_ONCE("/* __DATE__ */ __TIME_T_TYPE\n#define pick", "");
 }
@@ -156,9 +236,10 @@ Test(cache, keeps_debugging_information_apart_by_folder) {
   char folder[PATH_MAX];
   CHECK(getcwd(folder, sizeof folder) && setenv("INTEROP_CACHE", folder, 1) == 0);
   MISSES_ONCE("a", "");
-  MISSES_ONCE("a", "-g");
+  static const char *const options[] = {"-g", "-G", "-lineinfo"};
+  for (size_t i = 0; i < COUNT_OF(options); i++) MISSES_ONCE("a", options[i]);
   CHECK(mkdir("other", 0700) == 0 && chdir("other") == 0 && hits("a", ""));
-  MISSES_ONCE("a", "-g");
+  for (size_t i = 0; i < COUNT_OF(options); i++) MISSES_ONCE("a", options[i]);
 }
 
 Test(cache, builds_again_after_any_damage) {
@@ -277,9 +358,10 @@ Test(cache, removes_what_killed_writers_left_and_nothing_of_others) {
   MISSES_ONCE("a", "");
   for (size_t i = 0; i < COUNT_OF(names); i++) {
     write_text_file(in_cache(names[i]), "");
-    set_age(in_cache(names[i]), 10000);
+    set_age(in_cache(names[i]), 605);
   }
   write_text_file(in_cache("1123456789abcdef.part"), "");
+  set_age(in_cache("1123456789abcdef.part"), 540);
   MISSES_ONCE("b", "");
   for (size_t i = 0; i < COUNT_OF(names); i++) CHECK_EQUAL(access(in_cache(names[i]), F_OK) == 0, i > 0);
   CHECK(access(in_cache("1123456789abcdef.part"), F_OK) == 0);

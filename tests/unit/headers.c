@@ -4,6 +4,7 @@
 #include "files.h"
 #include "support.h"
 
+#include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -75,4 +76,14 @@ Test(headers, say_when_a_build_may_read_others) {
   static const char *const options[] = {"-include a.h", "--pre-include=a.h", "--include-path=a", "-isystem a", "@more"};
   for (size_t i = 0; i < COUNT_OF(options); i++) cr_assert(!is_complete("", options[i]), "%s", options[i]);
   CHECK(is_complete("#ifndef __has_include\r\n#define __has_include(x) 0\r\n#endif", "-DA=1 --std=c++17"));
+}
+
+Test(headers, count_together_against_the_limit) {
+  const size_t size = HEADERS_MAX_BYTES / 2 + 1;
+  char *spaces = calloc(size + 1, 1);
+  CHECK(spaces);
+  write_text_file("a.h", memset(spaces, ' ', size));
+  write_text_file("b.h", spaces);
+  free(spaces);
+  CHECK(!is_complete("#include <a.h>\n#include <b.h>", ""));
 }

@@ -1,8 +1,11 @@
 #include "support.h"
 
 #include <dlfcn.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+
+enum { ANY_KIND = -1 };
 
 static interop_device *selected(const char *selector, size_t rank) {
   interop_device *device = NULL;
@@ -76,4 +79,40 @@ Test(selectors, that_match_nothing_say_why_and_start_only_their_backend) {
   const char *message = interop_last_error()->message;
   CHECK(strstr(message, "cuda") && strstr(message, "opencl") && strstr(message, "level_zero"));
   CHECK(!device);
+}
+
+/* Checks each index of the selector, and the one after the last. Gives the first match, or NULL. */
+static interop_device *check_indices(const char *selector, interop_backend backend, int kind) {
+  static const interop_backend order[] = {INTEROP_BACKEND_CUDA, INTEROP_BACKEND_LEVEL_ZERO, INTEROP_BACKEND_OPENCL};
+  interop_device *devices[64], *first = NULL;
+  size_t total = 0, count = 0;
+  char text[64];
+  ASSERT_OK(interop_device_list(COUNT_OF(devices), devices, &total));
+  CHECK(total <= COUNT_OF(devices));
+  for (size_t i = 0; i < COUNT_OF(order) * total; i++) {
+    interop_device *device = devices[i % total];
+    const interop_device_info *info = interop_device_get_info(device);
+    if (info->backend != order[i / total] || (backend && info->backend != backend)) continue;
+    if (kind != ANY_KIND && (int)info->kind != kind) continue;
+    snprintf(text, sizeof text, "%s:%zu", selector, count++);
+    CHECK(selected(text, 0) == device);
+    if (!first) first = device;
+  }
+  snprintf(text, sizeof text, "%s:%zu", selector, count);
+  ASSERT_ERROR(UNAVAILABLE, text, interop_device_select(text, devices));
+  return first;
+}
+
+Test(selectors, count_through_cuda_level_zero_and_opencl_and_prefer_a_gpu, .init = use_two_cpus) {
+  for (interop_backend backend = INTEROP_BACKEND_NONE; backend <= INTEROP_BACKEND_LEVEL_ZERO; backend++) {
+    const char *name = backend ? interop_backend_name(backend) : "";
+    interop_device *best = backend ? check_indices(name, backend, ANY_KIND) : NULL;
+    for (int kind = INTEROP_DEVICE_CPU; kind <= INTEROP_DEVICE_GPU; kind++) {
+      char text[32];
+      snprintf(text, sizeof text, "%s%s%s", name, backend ? ":" : "", kind == INTEROP_DEVICE_GPU ? "gpu" : "cpu");
+      interop_device *first = check_indices(text, backend, kind);
+      if (first) CHECK(selected(text, 0) == (best = first));
+    }
+    if (best) CHECK(selected(name, 0) == best);
+  }
 }

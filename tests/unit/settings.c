@@ -1,4 +1,5 @@
-/* INTEROP_DISABLE, which is read once, so that each value needs a test of its own. */
+/* INTEROP_DISABLE and INTEROP_TRACE, which are read once, so that each value needs a test of its own. */
+#include "files.h"
 #include "support.h"
 
 #include <dlfcn.h>
@@ -64,4 +65,24 @@ Test(settings, are_not_spoiled_by_a_fork_before_any_driver_has_started) {
   int status = -1;
   CHECK(waitpid(child, &status, 0) == child);
   CHECK_EQUAL(status, 0);
+}
+
+Test(settings, start_the_trace_at_the_first_look_for_a_device_and_never_later) {
+  enter_scratch_folder();
+  static const char *const ranks[] = {"OMPI_COMM_WORLD_RANK", "PMIX_RANK", "PMI_RANK", "SLURM_PROCID"};
+  for (size_t i = 0; i < COUNT_OF(ranks); i++) unsetenv(ranks[i]);
+  setenv("INTEROP_TRACE", "first.json", 1);
+  check_every_backend_is_off("cuda,opencl,level_zero");
+  setenv("INTEROP_TRACE", "absent/second.json", 1);
+  check_every_backend_is_off("cuda,opencl,level_zero");
+  cr_assert_str_eq(only_match("*"), "first.json");
+}
+
+Test(settings, with_a_trace_that_can_not_be_written_fail_every_discovery) {
+  enter_scratch_folder();
+  setenv("INTEROP_TRACE", "absent/trace.json", 1);
+  size_t total = 0;
+  interop_device *device = NULL;
+  ASSERT_ERROR(INVALID_ARGUMENT, "INTEROP_TRACE", interop_device_select("cpu", &device));
+  ASSERT_ERROR(INVALID_ARGUMENT, "INTEROP_TRACE", interop_device_list(0, NULL, &total));
 }

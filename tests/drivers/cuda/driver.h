@@ -157,6 +157,8 @@ struct stream {
   struct work *head, *tail;
   pthread_cond_t has_work;
   bool has_thread;
+  bool calls_back; /* its thread is the context's `callback_thread` */
+  pthread_t thread;
   unsigned flags;
   int priority;
   unsigned long long id;

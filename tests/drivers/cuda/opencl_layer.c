@@ -50,6 +50,8 @@ static cl_int get_device_info(cl_device_id device, cl_device_info name, size_t c
     double_uuid(0, text);
     return answer(text, UUID_SIZE, capacity, value, total);
   }
+  if (getenv("LAYER_ONLY_UUID"))
+    return answer("cl_khr_device_uuid", sizeof "cl_khr_device_uuid", capacity, value, total);
   memcpy(text, added, sizeof added);
   below.clGetDeviceInfo(device, name, sizeof text - strlen(added), text + strlen(added), NULL);
   return answer(text, strlen(text) + 1, capacity, value, total);

@@ -81,13 +81,13 @@ static void perform(struct context *context, struct work *work, unsigned *seed) 
   if (result && context) context->fault = result;
 }
 
-/* A real context calls host functions on one thread, which ends just before the context does. Here that is the first
- * thread to call one, and it stays when its stream is gone. */
-static bool become_callback_thread(struct context *context, const struct work *work) {
-  if (work->type != CU_GRAPH_NODE_TYPE_HOST || !context || context->has_callback_thread) return false;
-  context->has_callback_thread = true;
-  context->callback_thread = pthread_self();
-  return true;
+/* A real context calls host functions on one thread, which ends just before the context does. Here that is the thread
+ * of the first stream that is given one, and it stays when its stream is gone. */
+static void choose_callback_thread(struct stream *stream, const struct work *work) {
+  struct context *context = stream->object.context;
+  if (work->type != CU_GRAPH_NODE_TYPE_HOST || !context || context->has_callback_thread) return;
+  context->has_callback_thread = stream->calls_back = true;
+  context->callback_thread = stream->thread;
 }
 
 void work_join_callback_thread(struct context *context) {
@@ -103,7 +103,6 @@ void work_join_callback_thread(struct context *context) {
 static void *serve(void *argument) {
   struct stream *stream = argument;
   struct context *context = stream->object.context;
-  bool calls_back = false;
   on_driver_thread = true;
   LOCK_SCOPE();
   unsigned seed = (unsigned)stream->object.handle;
@@ -114,16 +113,15 @@ static void *serve(void *argument) {
       was_idle = true;
       continue;
     }
-    calls_back |= become_callback_thread(context, work);
     perform(context, work, was_idle ? &seed : NULL);
     if (work->run) was_idle = false;
     stream->head = work->next;
     if (!stream->head) stream->tail = NULL;
     work_finish(work);
   }
-  while (calls_back && context->has_callback_thread && pthread_equal(context->callback_thread, pthread_self()))
+  while (stream->calls_back && context->has_callback_thread && pthread_equal(context->callback_thread, pthread_self()))
     pthread_cond_wait(&dismissal, &driver_lock);
-  if (!calls_back) pthread_detach(pthread_self());
+  if (!stream->calls_back) pthread_detach(pthread_self());
   object_release(&stream->object);
   return NULL;
 }
@@ -137,11 +135,10 @@ void stream_push(struct stream *stream, struct work *work) {
   *(stream->tail ? &stream->tail->next : &stream->head) = work;
   stream->tail = work;
   pthread_cond_signal(&stream->has_work);
-  if (stream->has_thread) return;
-
-  pthread_t thread;
-  if (pthread_create(&thread, NULL, serve, object_retain(&stream->object))) checked(NULL);
+  if (!stream->has_thread && pthread_create(&stream->thread, NULL, serve, object_retain(&stream->object)))
+    checked(NULL);
   stream->has_thread = true;
+  choose_callback_thread(stream, work);
 }
 
 void stream_push_wait(struct stream *stream, struct work *after) {

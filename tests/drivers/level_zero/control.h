@@ -2,6 +2,7 @@
  *
  * It has three GPUs of different models, of which the first two are peers. Each has a compute group and a copy group.
  * The second is discrete: it copies memory from malloc on the calling thread, and alone allows concurrent access.
+ * Only the third says that it is integrated.
  * Commands run on a thread of the driver, as late as they can and in a random order among those that no barrier or
  * event holds back. A call that breaks a rule of the specification prints the rule and aborts.
  *
@@ -53,6 +54,10 @@ struct test_ze_control {
   void (*lose_devices)(void);
   /* Allocations for fills' longer patterns, which a list keeps until it is reset or synchronized. */
   long (*kept_patterns)(const void *list);
+  /* The bytes of all allocations so far of a ze_memory_type_t, freed or not. */
+  size_t (*allocated_bytes)(uint32_t type);
+  /* The start of the flags that zeModuleCreate last got. */
+  const char *(*last_build_flags)(void);
 };
 
 /* NULL unless the process runs on the test driver. */

@@ -109,6 +109,7 @@ static ze_result_t test_zeDeviceGetProperties(ze_device_handle_t device, ze_devi
                                .type = ZE_DEVICE_TYPE_GPU,
                                .vendorId = 0x8086,
                                .deviceId = models[index],
+                               .flags = index == INTEGRATED_DEVICE ? ZE_DEVICE_PROPERTY_FLAG_INTEGRATED : 0,
                                .maxMemAllocSize = MAX_ALLOCATION,
                                .numEUsPerSubslice = 8,
                                .numSubslicesPerSlice = 3,

@@ -71,7 +71,7 @@ uint32_t random_below(uint32_t bound);
 
 /* device.c */
 
-enum { MOST_DEVICES = 3, DISCRETE_DEVICE = 1, MAX_PATTERN_SIZE = 16 };
+enum { MOST_DEVICES = 3, DISCRETE_DEVICE = 1, INTEGRATED_DEVICE = 2, MAX_PATTERN_SIZE = 16 };
 enum { MAX_GROUP_SIZE = 256, MAX_GROUP_COUNT_YZ = 65535, LOCAL_MEMORY_SIZE = 65536, TICKS_PER_SECOND = 12000000 };
 enum { COMPUTE_GROUP = 1, COPY_GROUP = 0, GROUP_COUNT = 2 }; /* not in the usual order, on purpose */
 #define MAX_ALLOCATION (UINT64_C(1) << 30)
@@ -100,6 +100,7 @@ struct allocation {
   char *bytes;
 };
 
+extern size_t bytes_allocated[ZE_MEMORY_TYPE_SHARED + 1];
 /* The allocation with that address in it, or NULL. */
 struct allocation *allocation_at(const void *address);
 
@@ -135,6 +136,7 @@ struct kernel {
   struct argument arguments[];
 };
 
+extern char build_flags[1024];
 void argument_assign(struct argument *to, const struct argument *from);
 void argument_clear(struct argument *argument);
 

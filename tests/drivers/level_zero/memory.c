@@ -5,6 +5,8 @@
 
 static const uintptr_t first_device_address = UINT64_C(0xff00000000000000);
 
+size_t bytes_allocated[ZE_MEMORY_TYPE_SHARED + 1];
+
 static ze_result_t create(ze_context_handle_t handle, ze_memory_type_t type, int device, size_t size, size_t alignment,
                           void **address) {
   enum { PAGE = 4096, POISONED_BYTES = 1 << 16 };
@@ -22,6 +24,7 @@ static ze_result_t create(ze_context_handle_t handle, ze_memory_type_t type, int
     next_device_offset += (size / PAGE + 2) * PAGE;
   }
   struct allocation *allocation = object_create(TEST_ZE_MEMORY, sizeof *allocation, context, start, size);
+  bytes_allocated[type] += size;
   allocation->type = type;
   allocation->device = device;
   allocation->bytes = bytes;

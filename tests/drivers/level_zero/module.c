@@ -1,6 +1,7 @@
 /* Modules, their logs and their kernels. A native binary is the SPIR-V behind a header. */
 #include "opencl.h"
 
+#include <stdio.h>
 #include <string.h>
 
 struct binary_header {
@@ -23,6 +24,8 @@ struct build_log {
   struct object object;
   const char *text;
 };
+
+char build_flags[1024];
 
 void argument_assign(struct argument *to, const struct argument *from) {
   argument_clear(to);
@@ -75,6 +78,7 @@ static ze_result_t test_zeModuleCreate(ze_context_handle_t context_handle, ze_de
   BEGIN_CALL;
   RULE(description->stype == ZE_STRUCTURE_TYPE_MODULE_DESC, "wrong stype");
   struct object *context = object_get(TEST_ZE_CONTEXT, context_handle);
+  (void)snprintf(build_flags, sizeof build_flags, "%s", description->pBuildFlags ? description->pBuildFlags : "");
   struct module *module = NULL;
   const ze_result_t result = build(context, device_index(device), description, &module);
   if (module) *handle = (ze_module_handle_t)module->object.handle;

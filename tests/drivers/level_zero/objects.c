@@ -195,6 +195,13 @@ static long kept_patterns(const void *list) {
   return list_kept_patterns(list);
 }
 
-EXPORT const struct test_ze_control test_ze_controls = {fail_call,    refuse,       failed_call,  count_calls,
-                                                        live_objects, is_live,      hold,         settle,
-                                                        set_clock,    lose_devices, kept_patterns};
+static size_t allocated_bytes(uint32_t type) {
+  LOCKED;
+  return bytes_allocated[type];
+}
+
+static const char *last_build_flags(void) { return build_flags; }
+
+EXPORT const struct test_ze_control test_ze_controls = {
+    fail_call, refuse,    failed_call,  count_calls,   live_objects,    is_live,         hold,
+    settle,    set_clock, lose_devices, kept_patterns, allocated_bytes, last_build_flags};

@@ -10,12 +10,14 @@
  * It also refuses what tests name in these variables, while they are set.
  *
  *   QUIRKS_REFUSE_BARRIERS  barriers behind a fill. A second fill with no barrier or clFinish before it aborts.
- *   QUIRKS_REFUSE_INFO      the number of a question about a platform, a device or a kernel's argument */
-#define CL_TARGET_OPENCL_VERSION 300
-#include "quirks.h"
+ *   QUIRKS_REFUSE_FINISH    clFinish
+ *   QUIRKS_REFUSE_INFO      the number of a question about a platform, a device or a kernel's argument
+ *
+ * If QUIRKS_ACT_AS names another file here when it is loaded, such as nvidia, it also does what that file says. */
+#include "layer.h"
 
-#include <CL/cl_layer.h>
 #include <pthread.h>
+#include <stdio.h>
 
 /* Its events are retained for good, so that no other gets their addresses. */
 struct gated_fill {
@@ -28,6 +30,21 @@ static cl_icd_dispatch below, layer;
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER; /* guards the fills */
 static struct gated_fill *fills;
 static bool awaits_barrier; /* only tests with one thread use it */
+
+struct quirks_state quirks_state;
+
+void require(bool holds, const char *otherwise) {
+  if (holds) return;
+  (void)fprintf(stderr, "the OpenCL layer: %s\n", otherwise);
+  abort();
+}
+
+cl_int answer(const void *bytes, size_t size, size_t capacity, void *value, size_t *total) {
+  if (value && capacity < size) return CL_INVALID_VALUE;
+  if (value) memcpy(value, bytes, size);
+  if (total) *total = size;
+  return CL_SUCCESS;
+}
 
 static cl_mem create_buffer(cl_context context, cl_mem_flags flags, size_t size, void *host, cl_int *code) {
   if (size != QUIRKS_REFUSED_SIZE) return below.clCreateBuffer(context, flags, size, host, code);
@@ -94,8 +111,14 @@ static cl_int enqueue_barrier(cl_command_queue queue, cl_uint count, const cl_ev
 }
 
 static cl_int finish(cl_command_queue queue) {
+  if (getenv("QUIRKS_REFUSE_FINISH")) return CL_OUT_OF_HOST_MEMORY;
   if (awaits_barrier) awaits_barrier = false;
   return below.clFinish(queue);
+}
+
+static cl_int flush(cl_command_queue queue) {
+  quirks_state.flushes++;
+  return below.clFlush(queue);
 }
 
 static bool is_refused(cl_uint question) {
@@ -122,6 +145,7 @@ static _Thread_local bool has_broken_ptx;
 
 static cl_int build_program(cl_program program, cl_uint count, const cl_device_id *devices, const char *options,
                             void(CL_CALLBACK *notify)(cl_program, void *), void *data) {
+  quirks_state.builds++;
   const cl_int code = below.clBuildProgram(program, count, devices, options, notify, data);
   const bool is_described = code == CL_SUCCESS && options && strstr(options, "-cl-kernel-arg-info");
   cl_kernel bare = is_described ? below.clCreateKernel(program, QUIRKS_BARE_KERNEL, NULL) : NULL;
@@ -151,10 +175,7 @@ static cl_int get_program_info(cl_program program, cl_program_info name, size_t 
 // NOLINTBEGIN(readability-inconsistent-declaration-parameter-name): the names are Khronos's
 cl_int clGetLayerInfo(cl_layer_info name, size_t capacity, void *value, size_t *total) {
   const cl_layer_api_version version = CL_LAYER_API_VERSION_100;
-  if (name != CL_LAYER_API_VERSION || (value && capacity < sizeof version)) return CL_INVALID_VALUE;
-  if (value) memcpy(value, &version, sizeof version);
-  if (total) *total = sizeof version;
-  return CL_SUCCESS;
+  return name == CL_LAYER_API_VERSION ? answer(&version, sizeof version, capacity, value, total) : CL_INVALID_VALUE;
 }
 
 cl_int clInitLayer(cl_uint count, const cl_icd_dispatch *target, cl_uint *own_count, const cl_icd_dispatch **own) {
@@ -168,12 +189,20 @@ cl_int clInitLayer(cl_uint count, const cl_icd_dispatch *target, cl_uint *own_co
   layer.clWaitForEvents = wait_for_events;
   layer.clEnqueueBarrierWithWaitList = enqueue_barrier;
   layer.clFinish = finish;
+  layer.clFlush = flush;
   layer.clGetPlatformInfo = get_platform_info;
   layer.clGetDeviceInfo = get_device_info;
   layer.clGetKernelArgInfo = get_argument_info;
   layer.clBuildProgram = build_program;
   layer.clGetProgramBuildInfo = get_build_info;
   layer.clGetProgramInfo = get_program_info;
+  const char *part = getenv("QUIRKS_ACT_AS");
+  if (part && strcmp(part, "nvidia") == 0) act_as_nvidia(&layer);
+  if (part && strcmp(part, "intel") == 0) act_as_intel(&layer);
+  if (part && strcmp(part, "crowd") == 0) act_as_crowd(&layer);
+  if (part && strcmp(part, "kinds") == 0) act_as_kinds(&layer);
+  if (part && strcmp(part, "old") == 0) act_as_old(&layer);
+  if (part && strcmp(part, "hand_over") == 0) act_as_hand_over(&layer);
   *own = &layer;
   return CL_SUCCESS;
 }

@@ -80,6 +80,15 @@ static void describe(struct usage *usage, const struct part *part, size_t locati
   usage->needs_contents = !(access & INTEROP_DISCARD) || !(is_exact || length_of(part->own) == length_of(part->scope));
 }
 
+/* In a replay, a region may be copied to aligned memory and back around each command. */
+static void allow_stand_in(const struct world *world, const struct usage *usage) {
+  const struct part *part = usage->part;
+  if (part->region != WHOLE && !takes_any_offset(world, part->array, usage->location) &&
+      interop_device_get_backend(world->sites[usage->location].device) != INTEROP_BACKEND_CUDA)
+    part->array->allowance->bytes[usage->location] +=
+        (uint32_t)length_of(part->scope) * (usage->needs_contents + usage->writes);
+}
+
 void allow_commands(const struct world *world, size_t site, size_t count, const struct command *commands,
                     bool is_graph) {
   static struct usage usages[2 * GRAPH_COMMANDS];
@@ -92,6 +101,7 @@ void allow_commands(const struct world *world, size_t site, size_t count, const 
       describe(end, &sides[i]->part, command->kind == HOST_TASK ? HOST : site, sides[i]->access,
                is_transfer(command->kind));
       command_footprint(command, sides[i], end->marks);
+      if (is_graph && !is_transfer(command->kind)) allow_stand_in(world, end);
       if (is_graph || (to->array == from->array && to->region != from->region)) end->holder = WHOLE;
       end++;
     }

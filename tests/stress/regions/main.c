@@ -18,6 +18,7 @@ struct batch {
   uint64_t seed, count, running;
   char locations[LOCATIONS][NAME_SIZE];
   size_t counts_as[LOCATIONS];
+  bool are_apart[LOCATIONS][LOCATIONS]; /* no device copy can join them */
   struct allowance allowed[PROGRAMS_PER_CHILD][ARRAYS], moved[PROGRAMS_PER_CHILD][ARRAYS];
 };
 
@@ -37,6 +38,9 @@ static void run_batch(struct batch *batch, size_t steps, size_t selector_count, 
     kernels[i] = command_build_kernel(world.sites[i].context);
     snprintf(batch->locations[i], NAME_SIZE, "%s", interop_device_get_info(world.sites[i].device)->selector);
     while (!look_alike(world.sites[batch->counts_as[i]].device, world.sites[i].device)) batch->counts_as[i]++;
+    for (size_t j = 0; j < world.site_count; j++)
+      batch->are_apart[i][j] = !look_alike(world.sites[i].device, world.sites[j].device) &&
+                               !interop_device_is_same_hardware(world.sites[i].device, world.sites[j].device);
     if (scene_prints_steps) printf("site %zu: %s\n", i, batch->locations[i]);
   }
   for (size_t i = 0; i < batch->count; i++) {
@@ -47,7 +51,8 @@ static void run_batch(struct batch *batch, size_t steps, size_t selector_count, 
   world_close(&world);
 }
 
-static size_t find_location(const struct batch *batch, const char *name, size_t length) {
+static size_t find_location(const struct batch *batch, const char *name) {
+  const size_t length = strcspn(name, "\"");
   for (size_t i = 0; i < LOCATIONS; i++)
     if (strlen(batch->locations[i]) == length && memcmp(batch->locations[i], name, length) == 0)
       return batch->counts_as[i];
@@ -66,10 +71,11 @@ static void add_up_trace(struct batch *batch, FILE *trace) {
     if (!strstr(line, "\"route\":")) continue;
     if (scene_prints_steps) fputs(value_after(line, "\"args\":"), stdout);
     char *name = value_after(line, "\"buffer\":\"");
-    const char *to = value_after(line, "\"to\":\"");
+    const size_t to = find_location(batch, value_after(line, "\"to\":\""));
+    if (strstr(line, "device_copy") && batch->are_apart[find_location(batch, value_after(line, "\"from\":\""))][to])
+      die("a device copy joins two devices: %s", line);
     const uint64_t program = strtoull(name, &name, 10) - batch->seed, array = strtoull(name, NULL, 10);
-    batch->moved[program][array].bytes[find_location(batch, to, strcspn(to, "\""))] +=
-        (uint32_t)strtoul(value_after(line, "\"bytes\":"), NULL, 10);
+    batch->moved[program][array].bytes[to] += (uint32_t)strtoul(value_after(line, "\"bytes\":"), NULL, 10);
   }
 }
 

@@ -189,12 +189,12 @@ static size_t start_to_align(const struct scene *scene, size_t queue, const stru
 }
 
 /* OpenCL can't cut two overlapping kernel arguments from one cl_mem unless both are aligned in it. */
-static bool was_misaligned(const struct scene *scene, size_t queue, interop_status status, size_t count,
-                           const struct command *commands) {
-  size_t starts = 0;
-  for (const struct command *command = commands; command != commands + count; command++)
-    starts |= start_to_align(scene, queue, &command->to.part) | start_to_align(scene, queue, &command->from.part);
-  return status == INTEROP_ERROR_INVALID_ARGUMENT && starts % (scene->world->view_alignment * 4) != 0 &&
+static bool was_misaligned(const struct scene *scene, size_t queue, interop_status status,
+                           const struct command *command) {
+  const struct part *to = &command->to.part, *from = &command->from.part;
+  const size_t starts = start_to_align(scene, queue, to) | start_to_align(scene, queue, from);
+  return command->kind == KERNEL && to->array == from->array && bytes_overlap(to->scope, from->scope) &&
+         status == INTEROP_ERROR_INVALID_ARGUMENT && starts % (scene->world->view_alignment * 4) != 0 &&
          interop_queue_get_backend(scene->queues[queue]) == INTEROP_BACKEND_OPENCL &&
          strstr(interop_last_error()->message, "overlap");
 }
@@ -212,8 +212,7 @@ static void run_command(struct scene *scene) {
   draw_command(scene, KINDS, &command);
   const struct part *to = &command.to.part, *from = &command.from.part;
   const interop_status status = submit(scene, queue, &command);
-  const bool overlaps = to->array == from->array && bytes_overlap(to->scope, from->scope);
-  if (command.kind == KERNEL && overlaps && was_misaligned(scene, queue, status, 1, &command)) {
+  if (was_misaligned(scene, queue, status, &command)) {
     allow_new_memory(scene->world, scene->sites[queue], 1, &command);
     return;
   }
@@ -229,37 +228,29 @@ static void run_command(struct scene *scene) {
     part->has_given_handle |= part->region == to->region;
 }
 
-static size_t alignment_for(const struct scene *scene, size_t queue, const struct array *array) {
-  if (takes_any_offset(scene->world, array, scene->sites[queue])) return 1;
-  return interop_device_get_info(interop_queue_get_device(scene->queues[queue]))->view_alignment;
-}
-
-static void cut_tiles(struct scene *scene, size_t queue, struct tiles *tiles) {
+static void cut_tiles(struct scene *scene, struct tiles *tiles) {
   const size_t most = draw(2) ? MOST_TILES / ARRAYS : 1 + draw(MOST_TILES / ARRAYS);
   for (const struct part *whole = scene->parts; whole != scene->parts + ARRAYS; whole++) {
-    const size_t size = length_of(whole->own), alignment = alignment_for(scene, queue, whole->array);
-    const size_t unit = alignment == 1 && draw(2) ? sizeof(uint32_t) : alignment;
+    const size_t size = length_of(whole->own), unit = sizeof(uint32_t) * (draw(2) ? 1 : scene->world->view_alignment);
     const size_t pitch = ((size - 1) / most / unit + 1) * unit;
     for (size_t start = 0; start < size; start += pitch)
       tiles->parts[tiles->count++] = make_part(scene, whole, start, size - start < pitch ? size - start : pitch, false);
   }
 }
 
-/* Never a misaligned part, for which OpenCL would refuse the whole recording. */
-static const struct part *draw_mostly_tile(struct scene *scene, size_t queue, const struct tiles *tiles) {
-  const struct part *part = draw_part(scene);
-  const bool is_aligned = part->scope.start % alignment_for(scene, queue, part->array) == 0;
-  return is_aligned && draw(8) == 0 ? part : &tiles->parts[draw(tiles->count)];
+static const struct part *draw_mostly_tile(struct scene *scene, const struct tiles *tiles) {
+  const size_t tile = draw(tiles->count + tiles->count / 8 + 1);
+  return tile < tiles->count ? &tiles->parts[tile] : draw_part(scene);
 }
 
 /* First an independent command for each tile, and then commands between them. Half are kernels, which mostly keep the
  * traces of a wrong order. On CUDA one native command is enough to have the whole graph captured, and not built. */
-static void draw_long_graph(struct scene *scene, size_t queue, const struct tiles *tiles) {
+static void draw_long_graph(struct scene *scene, const struct tiles *tiles) {
   const size_t kinds = draw(2) ? NATIVE : NATIVE + 1, width = draw(2) ? tiles->count : 0;
   scene->graph_size = width + 16 + draw(GRAPH_COMMANDS - MOST_TILES - 16);
   for (size_t i = 0; i < scene->graph_size; i++) {
-    const struct part *to = i < width ? &tiles->parts[i] : draw_mostly_tile(scene, queue, tiles);
-    const struct part *from = i < width ? to : draw_mostly_tile(scene, queue, tiles);
+    const struct part *to = i < width ? &tiles->parts[i] : draw_mostly_tile(scene, tiles);
+    const struct part *from = i < width ? to : draw_mostly_tile(scene, tiles);
     while (!command_draw(draw(3) ? draw_kind(kinds) : KERNEL, *to, *from, &scene->graph_commands[i])) continue;
   }
 }
@@ -275,18 +266,23 @@ static void record(struct scene *scene, bool is_long) {
   const uint32_t flags = is_long || draw(2) ? INTEROP_RECORD_BY_BUFFERS : 0;
   struct tiles tiles = {0};
   if (is_long) {
-    cut_tiles(scene, queue, &tiles);
-    draw_long_graph(scene, queue, &tiles);
+    cut_tiles(scene, &tiles);
+    draw_long_graph(scene, &tiles);
   } else {
     scene->graph_size = 1 + draw(SHORT_GRAPH);
     for (size_t i = 0; i < scene->graph_size; i++) draw_command(scene, KERNEL + 1, &scene->graph_commands[i]);
   }
-  const size_t count = scene->graph_size;
-  PRINT("\n%zu: record %zu, flags %u", scene->step, count, flags);
+  PRINT("\n%zu: record %zu, flags %u", scene->step, scene->graph_size, flags);
   MUST(interop_queue_begin_recording_with(scene->queues[queue], flags));
-  for (size_t i = 0; i < count; i++) expect(scene, submit(scene, queue, &scene->graph_commands[i]), INTEROP_OK);
-  const interop_status status = interop_queue_end_recording(scene->queues[queue], &scene->graph);
-  if (is_long || !was_misaligned(scene, queue, status, count, scene->graph_commands)) expect(scene, status, INTEROP_OK);
+  size_t count = 0;
+  for (const struct command *each = scene->graph_commands; each != scene->graph_commands + scene->graph_size; each++) {
+    const interop_status status = submit(scene, queue, each);
+    if (was_misaligned(scene, queue, status, each)) continue;
+    expect(scene, status, INTEROP_OK);
+    scene->graph_commands[count++] = *each;
+  }
+  scene->graph_size = count;
+  expect(scene, interop_queue_end_recording(scene->queues[queue], &scene->graph), INTEROP_OK);
   allow_new_memory(scene->world, scene->sites[queue], count, scene->graph_commands);
   for (size_t i = 0; i < tiles.count; i++) release_part(&tiles.parts[i]);
 }
