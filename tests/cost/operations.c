@@ -1,14 +1,14 @@
 /* Repeats operations in their steady state, for count.py, which runs this under callgrind. Each argument names a case,
  * and each case makes one dump. The launch, the hop, the wrap and the native command are those of the benchmark. */
-#include <interop/cuda.h>
+#include "../support/standalone.h"
 
 #include <err.h>
+#include <interop/cuda.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <valgrind/callgrind.h>
 
-#define CHECK(call) ((call) == INTEROP_OK ? (void)0 : errx(EXIT_FAILURE, "%s", interop_last_error()->message))
 #define CUDA(call) ((call) == CUDA_SUCCESS ? (void)0 : errx(EXIT_FAILURE, "%s failed", #call))
 
 enum { ITEMS = 32, BUFFERS = 3, SUM = 2, BYTES = ITEMS * sizeof(uint32_t), VIEW_OFFSET = 4096, REPEATS = 128 };
@@ -33,14 +33,6 @@ struct scene {
   uint32_t *raw_words[BUFFERS];
   uint32_t expected; /* in each word of the sum */
 };
-
-static interop_queue *queue_on(const char *selector) {
-  interop_device *device;
-  interop_queue *queue;
-  CHECK(interop_device_select(selector, &device));
-  CHECK(interop_queue_create(NULL, device, 0, &queue));
-  return queue;
-}
 
 static void release_program(void *program) { interop_program_release(program); }
 

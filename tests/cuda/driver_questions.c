@@ -12,12 +12,6 @@ static const char set_ptx[] = ".version 7.0\n.target sm_75\n.address_size 64\n"
                               ".visible .entry set(.param .u64 x, .param .u32 value) { ret; }\n";
 enum { PARAMETERS = 2 };
 
-static size_t calls_since(const char *name, size_t *before) {
-  const size_t now = fake->calls(name), count = now - *before;
-  *before = now;
-  return count;
-}
-
 static void wrap_and_release(CUfunction function) {
   interop_kernel *kernel = NULL;
   ASSERT_OK(interop_cuda_kernel_make_from_native(NULL, test_device(), function, INTEROP_BORROW, &kernel));

@@ -97,12 +97,6 @@ Test(staging, reports_a_chunk_that_fails) {
 
 enum { SMALLEST = 16 << 20 };
 
-static size_t copies_since(size_t *before) {
-  const size_t now = fake->calls("cuMemcpyAsync"), count = now - *before;
-  *before = now;
-  return count;
-}
-
 Test(staging, takes_writes_reads_and_migrations_of_pageable_memory_from_16_mebibytes_up) {
   require_double();
   require_two_processors();
@@ -114,25 +108,25 @@ Test(staging, takes_writes_reads_and_migrations_of_pageable_memory_from_16_mebib
   for (size_t size = SMALLEST - 1; size <= SMALLEST; size++) {
     ASSERT_OK(interop_queue_write(queue, buffer, 0, size, sent));
     ASSERT_OK(interop_queue_wait(queue));
-    CHECK_EQUAL(copies_since(&copies) > 1, size == SMALLEST);
+    CHECK_EQUAL(calls_since("cuMemcpyAsync", &copies) > 1, size == SMALLEST);
     ASSERT_OK(interop_queue_read(queue, buffer, 0, size, received));
     ASSERT_OK(interop_queue_wait(queue));
-    CHECK_EQUAL(copies_since(&copies) > 1, size == SMALLEST);
+    CHECK_EQUAL(calls_since("cuMemcpyAsync", &copies) > 1, size == SMALLEST);
   }
 
   ASSERT_OK(interop_buffer_make_from_host(sent, SMALLEST, 1, INTEROP_READ_WRITE, &wrapped));
   address_of(wrapped, queue, INTEROP_READ_WRITE);
   ASSERT_OK(interop_queue_wait(queue));
-  CHECK(copies_since(&copies) > 1);
+  CHECK(calls_since("cuMemcpyAsync", &copies) > 1);
   interop_buffer_release(wrapped);
-  CHECK(copies_since(&copies) > 1);
+  CHECK(calls_since("cuMemcpyAsync", &copies) > 1);
   CHECK_EQUAL(fake->calls("cuMemHostRegister"), 0);
 
   enter_primary();
   CU(cuMemHostAlloc(&pinned, SMALLEST, 0));
   ASSERT_OK(interop_queue_read(queue, buffer, 0, SMALLEST, pinned));
   ASSERT_OK(interop_queue_wait(queue));
-  CHECK_EQUAL(copies_since(&copies), 1);
+  CHECK_EQUAL(calls_since("cuMemcpyAsync", &copies), 1);
   CU(cuMemFreeHost(pinned));
   interop_buffer_release(buffer);
   interop_queue_release(queue);

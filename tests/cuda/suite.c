@@ -164,3 +164,9 @@ void let_go(struct hold *hold) { sem_post(&hold->released); }
 size_t host_waits(void) {
   return fake->calls("cuStreamSynchronize") + fake->calls("cuEventSynchronize") + fake->calls("cuCtxSynchronize");
 }
+
+size_t calls_since(const char *name, size_t *before) {
+  const size_t now = fake->calls(name), count = now - *before;
+  *before = now;
+  return count;
+}

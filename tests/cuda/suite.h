@@ -59,5 +59,7 @@ void let_go(struct hold *hold);
 
 /* For tests that need the double: calls that make the host wait for the device. */
 size_t host_waits(void);
+/* The calls of a function, or with NULL of all, since `*before` was counted. Updates that count. */
+size_t calls_since(const char *name, size_t *before);
 
 #endif

@@ -1,13 +1,7 @@
 /* Runs a host task that prints when it begins and ends, and a fill. Then waits, and fills on a second queue. */
-#include <interop/interop.h>
-#include <stdio.h>
-#include <time.h>
+#include "../support/standalone.h"
 
-static double microseconds(void) {
-  struct timespec now;
-  clock_gettime(CLOCK_MONOTONIC, &now);
-  return (double)now.tv_sec * 1e6 + (double)now.tv_nsec / 1e3;
-}
+#include <stdio.h>
 
 static int print_times(interop_queue *queue, void *unused) {
   (void)queue, (void)unused;

@@ -1,6 +1,6 @@
 /* Copies on one queue what another has yet to fill, so that the trace must show a dependency whatever the timing.
  * Usage: gated_copy PRODUCER CONSUMER */
-#include "../../examples/common/example.h"
+#include "../support/standalone.h"
 
 #include <err.h>
 #include <semaphore.h>
@@ -18,9 +18,7 @@ int main(int argc, char **argv) {
   interop_queue *queues[2];
   interop_buffer *buffers[2];
   for (int i = 0; i < 2; i++) {
-    interop_device *device;
-    CHECK(interop_device_select(argv[1 + i], &device));
-    CHECK(interop_queue_create(NULL, device, 0, &queues[i]));
+    queues[i] = queue_on(argv[1 + i]);
     CHECK(interop_buffer_create(queues[i], SIZE, 1, 0, &buffers[i]));
   }
 

@@ -1,5 +1,5 @@
 /* Runs the examples of docs/memory.md, docs/regions.md and docs/graphs.md. test_c_examples.py links it with them. */
-#include "../../examples/common/example.h"
+#include "../support/standalone.h"
 
 #include <stdio.h>
 
@@ -22,18 +22,11 @@ static void print_first_value(interop_buffer *buffer) {
 /* With an argument it also replays, which takes 100,000 launches. */
 int main(int argc, char **argv) {
   float values[COUNT];
-  interop_device *device;
-  interop_queue *queue;
-  interop_program *program;
-  interop_kernel *kernel;
   interop_buffer *grid, *corner;
   (void)argv;
   for (int i = 0; i < COUNT; i++) values[i] = (float)i;
-  CHECK(interop_device_select(NULL, &device));
-  CHECK(interop_queue_create(NULL, device, 0, &queue));
-  CHECK(interop_program_create(interop_queue_get_context(queue), INTEROP_FORMAT_PORTABLE, source, sizeof source, NULL,
-                               &program));
-  CHECK(interop_kernel_create(program, "count", &kernel));
+  interop_queue *queue = queue_on(NULL);
+  interop_kernel *kernel = portable_kernel(queue, source, "count");
   CHECK(interop_buffer_make_from_host(values, COUNT, sizeof *values, INTEROP_READ_WRITE, &grid));
   CHECK(interop_buffer_region(grid, 0, sizeof *values, &corner));
   CHECK(interop_buffer_set_name(corner, "corner"));
@@ -49,7 +42,6 @@ int main(int argc, char **argv) {
   interop_buffer_release(grid);
   for (int i = 0; i < COUNT; i++) printf("%g\n", values[i]);
   interop_kernel_release(kernel);
-  interop_program_release(program);
   interop_queue_release(queue);
   return 0;
 }

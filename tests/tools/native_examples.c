@@ -1,6 +1,6 @@
 /* Runs the examples of the README and of the pages on order, errors, conversions and ownership, on CUDA and an OpenCL
  * CPU. test_c_examples.py links it with them. Each step prints the first of four floats. */
-#include "../../examples/common/example.h"
+#include "../support/standalone.h"
 
 #include <err.h>
 #include <interop/cuda.h>
@@ -21,23 +21,9 @@ static void check_cuda(CUresult code) {
   if (code != CUDA_SUCCESS) errx(1, "CUDA gave %d", (int)code);
 }
 
-static interop_queue *queue_on(const char *selector) {
-  interop_device *device;
-  interop_queue *queue;
-  CHECK(interop_device_select(selector, &device));
-  CHECK(interop_queue_create(NULL, device, 0, &queue));
-  return queue;
-}
-
 static interop_kernel *add_one_on(interop_queue *queue) {
   static const char source[] = "INTEROP_KERNEL void count(INTEROP_GLOBAL float *x) { x[interop_global_id(0)] += 1; }";
-  interop_program *program;
-  interop_kernel *kernel;
-  CHECK(interop_program_create(interop_queue_get_context(queue), INTEROP_FORMAT_PORTABLE, source, sizeof source, NULL,
-                               &program));
-  CHECK(interop_kernel_create(program, "count", &kernel));
-  interop_program_release(program);
-  return kernel;
+  return portable_kernel(queue, source, "count");
 }
 
 static void print_raw(CUstream stream, float *data) {

@@ -1,5 +1,5 @@
 /* Runs the examples of docs/kernels.md and docs/dialect.md. test_pages.py links it with them. */
-#include "../../examples/common/example.h"
+#include "../support/standalone.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -26,12 +26,9 @@ static void print_and_release(interop_queue *queue, interop_buffer *sum) {
 }
 
 int main(void) {
-  interop_device *device;
-  interop_queue *queue;
+  interop_queue *queue = queue_on(NULL);
   interop_program *program;
   interop_kernel *sum_squares, *total;
-  CHECK(interop_device_select(NULL, &device));
-  CHECK(interop_queue_create(NULL, device, 0, &queue));
   CHECK(interop_program_create(interop_queue_get_context(queue), INTEROP_FORMAT_PORTABLE, dialect_examples,
                                strlen(dialect_examples), NULL, &program));
   CHECK(interop_kernel_create(program, "sum_squares", &sum_squares));

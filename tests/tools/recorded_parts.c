@@ -1,20 +1,17 @@
 /* Replays commands on overlapping regions, for the copies in the trace: with rows of an odd length, with padded rows
  * and in pointer memory. Each callback prints its region's name and the time, in the trace's microseconds. */
-#include "../../examples/common/example.h"
+#include "../support/standalone.h"
 
 #include <stdio.h>
 #include <stdlib.h>
-#include <time.h>
 
 enum { ODD_ROW = 132 };
 
 static const char source[] = "INTEROP_KERNEL void touch(INTEROP_GLOBAL char *x) { x[0]++; }";
 
 static int print_time(interop_queue *queue, void *name) {
-  struct timespec now;
   (void)queue;
-  clock_gettime(CLOCK_MONOTONIC, &now);
-  return printf("%s %.3f\n", (const char *)name, (double)now.tv_sec * 1e6 + (double)now.tv_nsec / 1e3) < 0;
+  return printf("%s %.3f\n", (const char *)name, microseconds()) < 0;
 }
 
 struct step {
@@ -57,20 +54,12 @@ static void replay_twice(interop_queue *queue, interop_kernel *kernel, const cha
 }
 
 int main(int argc, char **argv) {
-  interop_device *device;
-  interop_queue *queue;
-  interop_program *program;
-  interop_kernel *kernel;
-  CHECK(interop_device_select(argc == 2 ? argv[1] : NULL, &device));
-  CHECK(interop_queue_create(NULL, device, 0, &queue));
-  CHECK(interop_program_create(interop_queue_get_context(queue), INTEROP_FORMAT_PORTABLE, source, sizeof source, NULL,
-                               &program));
-  CHECK(interop_kernel_create(program, "touch", &kernel));
+  interop_queue *queue = queue_on(argc == 2 ? argv[1] : NULL);
+  interop_kernel *kernel = portable_kernel(queue, source, "touch");
   replay_twice(queue, kernel, "odd", ODD_ROW, 0);
-  replay_twice(queue, kernel, "padded", interop_device_get_info(device)->view_alignment, 0);
+  replay_twice(queue, kernel, "padded", interop_device_get_info(interop_queue_get_device(queue))->view_alignment, 0);
   replay_twice(queue, kernel, "pointer", ODD_ROW, INTEROP_BUFFER_POINTER);
   interop_kernel_release(kernel);
-  interop_program_release(program);
   interop_queue_release(queue);
   return 0;
 }

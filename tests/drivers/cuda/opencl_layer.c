@@ -2,6 +2,7 @@
  * first GPU. It imports exported memory by mapping the descriptor, so that device must be a CPU, as PoCL's is. */
 #include "opencl_layer.h"
 
+#include "../opencl/answer.h"
 #include "descriptor.h"
 #include "identity.h"
 
@@ -31,13 +32,6 @@ int is_twin(cl_device_id device) {
   below.clGetPlatformIDs(1, &platform, NULL);
   below.clGetDeviceIDs(platform, CL_DEVICE_TYPE_CPU, 1, &first, NULL);
   return device == first;
-}
-
-static cl_int answer(const void *bytes, size_t size, size_t capacity, void *value, size_t *total) {
-  if (value && capacity < size) return CL_INVALID_VALUE;
-  if (value) memcpy(value, bytes, size);
-  if (total) *total = size;
-  return CL_SUCCESS;
 }
 
 static cl_int get_device_info(cl_device_id device, cl_device_info name, size_t capacity, void *value, size_t *total) {

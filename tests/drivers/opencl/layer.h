@@ -3,6 +3,7 @@
 #define TESTS_OPENCL_LAYER_H
 
 #define CL_TARGET_OPENCL_VERSION 300
+#include "answer.h"
 #include "quirks.h"
 
 #include <CL/cl_layer.h>
@@ -19,6 +20,5 @@ void act_as_hand_over(cl_icd_dispatch *table);
 
 /* Aborts with the words if the driver that is played would crash or hang. */
 void require(bool holds, const char *otherwise);
-cl_int answer(const void *bytes, size_t size, size_t capacity, void *value, size_t *total);
 
 #endif

@@ -39,13 +39,6 @@ void require(bool holds, const char *otherwise) {
   abort();
 }
 
-cl_int answer(const void *bytes, size_t size, size_t capacity, void *value, size_t *total) {
-  if (value && capacity < size) return CL_INVALID_VALUE;
-  if (value) memcpy(value, bytes, size);
-  if (total) *total = size;
-  return CL_SUCCESS;
-}
-
 static cl_mem create_buffer(cl_context context, cl_mem_flags flags, size_t size, void *host, cl_int *code) {
   if (size != QUIRKS_REFUSED_SIZE) return below.clCreateBuffer(context, flags, size, host, code);
   if (code) *code = CL_OUT_OF_RESOURCES;
